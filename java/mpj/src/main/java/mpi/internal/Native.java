@@ -1,0 +1,251 @@
+package mpi.internal;
+
+/**
+ * Every entry point of the Rust library. All of them may be called from any thread, and throw
+ * {@link Failure}. Communicators and requests are checked, positive handles.
+ *
+ * <p>A <b>buffer</b> is these arguments, which the caller has already checked:
+ *
+ * <ul>
+ *   <li>{@code data}: a primitive array of {@code type}, or a direct {@code java.nio} buffer in
+ *       native byte order if {@code type} has the {@link #DIRECT} flag. {@link #PACKED} and {@link
+ *       #OBJECT} travel in bytes.
+ *   <li>{@code offset}: the element of {@code data} where the first item starts.
+ *   <li>{@code length}: how many elements to send, or how many there is room for.
+ *   <li>{@code count}: the same as {@code length}, except that for {@link #OBJECT} it counts
+ *       objects.
+ *   <li>{@code layout}: null for consecutive elements. Otherwise the item's extent, followed by runs
+ *       of four numbers {@code start, length, stride, repeats}, which select the elements {@code
+ *       start + r * stride + i} in that order. All count elements, relative to the item's start. A
+ *       run's length and repeats are positive. Item {@code k} starts at {@code offset + k * extent}.
+ * </ul>
+ *
+ * <p>A <b>status</b> is an array of {@link #STATUS_SIZE} that the call fills, or null.
+ */
+public final class Native {
+  public static final int BYTE = 1;
+  public static final int CHAR = 2;
+  public static final int SHORT = 3;
+  public static final int BOOLEAN = 4;
+  public static final int INT = 5;
+  public static final int LONG = 6;
+  public static final int FLOAT = 7;
+  public static final int DOUBLE = 8;
+  public static final int PACKED = 9;
+  public static final int OBJECT = 10;
+
+  /** Added to a type whose data is a direct buffer. Its position and limit are ignored. */
+  public static final int DIRECT = 0x100;
+
+  public static final int ANY_SOURCE = -2;
+  public static final int ANY_TAG = -2;
+
+  public static final int STATUS_SOURCE = 0;
+  public static final int STATUS_TAG = 1;
+  public static final int STATUS_COUNT = 2;
+  public static final int STATUS_LENGTH = 3;
+  public static final int STATUS_TYPE = 4;
+  public static final int STATUS_SIZE = 5;
+
+  /** Send mode: complete only once a receive has matched. */
+  public static final int SYNCHRONOUS = 1;
+
+  /** Send mode: never synchronous, even under {@code -strict}. */
+  public static final int BUFFERED = 2;
+
+  /** Send mode or collective flag: copy the input and return a request instead of waiting. */
+  public static final int NONBLOCKING = 0x100;
+
+  /** Collective flag: the send and the receive buffer are the same array. */
+  public static final int ALIASED = 0x200;
+
+  public static final int BARRIER = 1;
+  public static final int BCAST = 2;
+  public static final int GATHER = 3;
+  public static final int GATHERV = 4;
+  public static final int SCATTER = 5;
+  public static final int SCATTERV = 6;
+  public static final int ALLGATHER = 7;
+  public static final int ALLGATHERV = 8;
+  public static final int ALLTOALL = 9;
+  public static final int ALLTOALLV = 10;
+  public static final int REDUCE = 11;
+  public static final int ALLREDUCE = 12;
+  public static final int REDUCE_SCATTER = 13;
+  public static final int SCAN = 14;
+  public static final int EXSCAN = 15;
+
+  /** An {@link #ALLGATHER} that diagnostics call the creation of a communicator. */
+  public static final int NEW_COMMUNICATOR = 16;
+
+  public static final int NO_OP = 0;
+  public static final int MAX = 1;
+  public static final int MIN = 2;
+  public static final int SUM = 3;
+  public static final int PROD = 4;
+  public static final int LAND = 5;
+  public static final int BAND = 6;
+  public static final int LOR = 7;
+  public static final int BOR = 8;
+  public static final int LXOR = 9;
+  public static final int BXOR = 10;
+
+  /** Takes the elements as pairs of value and index, as does {@link #MINLOC}. */
+  public static final int MAXLOC = 11;
+
+  public static final int MINLOC = 12;
+
+  /** An operation that Java applies: see {@link #advance}. */
+  public static final int USER_OP = 13;
+
+  /** From {@link #advance}: the collective waits for other ranks. */
+  public static final int PENDING = -1;
+
+  /** From {@link #advance}: the results are ready to {@link #take}. */
+  public static final int DONE = 0;
+
+  static {
+    NativeLoader.load();
+  }
+
+  private Native() {}
+
+  /** The version of the library, which must be the jar's. */
+  public static native String version();
+
+  /**
+   * Joins the job, again after {@link #finish} too.
+   *
+   * @return the rank, the number of ranks, the world communicator and this rank's own communicator;
+   *     or null if no launcher started this process
+   */
+  public static native long[] init();
+
+  /** Waits for all ranks to finish, reports what was left over, and frees every communicator. */
+  public static native void finish();
+
+  /** Hands over all messages that this process still holds. For a shutdown hook. */
+  public static native void flush();
+
+  /** Ends the job with this exit code and message. Never returns. */
+  public static native void abort(int code, String message);
+
+  /** The name of this machine. */
+  public static native String hostName();
+
+  /** A context that no other call on any rank of the job returns. Needs no communication. */
+  public static native long newContext();
+
+  /**
+   * Registers a communicator, without communication. All members pass the same context.
+   *
+   * @param members world ranks in rank order, this process among them
+   * @param remote null, or for an intercommunicator the world ranks that sources and destinations
+   *     refer to. An intercommunicator has no collectives.
+   */
+  public static native long createCommunicator(long context, int[] members, int[] remote);
+
+  /** Frees a communicator. Requests that were started on it still complete. */
+  public static native void freeCommunicator(long comm);
+
+  /**
+   * Sends a buffer, which is not touched after the call.
+   *
+   * @return 0 if the send is complete, otherwise a request. That needs {@link #NONBLOCKING}, and
+   *     frees itself when it completes, so it may be dropped.
+   */
+  public static native long send(
+      long comm, int mode, Object data, int type, int offset, int length, int count, int[] layout,
+      int dest, int tag);
+
+  /**
+   * Receives into a buffer. A message of another type, or of more than {@code count}, is consumed
+   * and fails.
+   *
+   * @return the length received. If objects need more than {@code length} bytes, nothing is copied,
+   *     the status has the length needed, and the result is a negated request for {@link
+   *     #finishReceive}.
+   */
+  public static native long receive(
+      long comm, Object data, int type, int offset, int length, int count, int[] layout, int source,
+      int tag, int[] status);
+
+  /** Posts a receive, and returns its request. */
+  public static native long startReceive(long comm, int type, int count, int source, int tag);
+
+  /** Waits for a posted receive, and then acts as {@link #receive}. Frees the request. */
+  public static native long finishReceive(
+      long request, Object data, int type, int offset, int length, int[] layout, int[] status);
+
+  /** Looks for a message without receiving it, and tells whether there is one. */
+  public static native boolean probe(long comm, int source, int tag, boolean block, int[] status);
+
+  /**
+   * Tells whether a request is ready: a send is complete, or {@link #finishReceive} or {@link
+   * #advance} has something to give without waiting for another rank's program.
+   */
+  public static native boolean ready(long request, boolean block);
+
+  /** The index of a {@link #ready} request, or -1. Zeros are skipped; one entry must be a request. */
+  public static native int readyAny(long[] requests, boolean block);
+
+  /** Withdraws and frees a receive that no message has matched, and tells whether it did. */
+  public static native boolean cancel(long request);
+
+  /** Gives up a request. Its operation goes on, and what it receives is dropped. */
+  public static native void release(long request);
+
+  /**
+   * Runs a collective, whose {@code kind} may have flags added.
+   *
+   * <p>Each side is one block, or one block for each rank where the collective has that: the send
+   * side of scatters, all-to-alls and {@link #REDUCE_SCATTER}, and the receive side of gathers and
+   * all-to-alls. If {@code blocks} is null, every block has {@code length} elements and they follow
+   * each other from {@code offset}. Otherwise {@code blocks} has {@code offset, length, count} for
+   * each block, and the two arguments are ignored; {@link #OBJECT} always has them. A side that this
+   * rank does not use has null data and type 0. {@link #BCAST} uses the send side at the root and
+   * the receive side elsewhere.
+   *
+   * <p>With {@link #NONBLOCKING}, {@link #OBJECT} or {@link #USER_OP} the results are <b>held</b>:
+   * the receive side gives only its type and counts (for objects, offsets and lengths are ignored),
+   * its data may be null, and the call returns a request for {@link #advance}. Outside reductions,
+   * objects from a rank to itself are not delivered, so a block that only its sender would get may
+   * have length 0. Its count must still be right.
+   *
+   * @return a request if the results are held, otherwise 0
+   */
+  public static native long collective(
+      long comm, int kind, int root, int op,
+      Object sendData, int sendType, int sendOffset, int sendLength, int[] sendBlocks, int[] sendLayout,
+      Object recvData, int recvType, int recvOffset, int recvLength, int[] recvBlocks, int[] recvLayout);
+
+  /**
+   * Moves a held collective on. The caller must {@link #release} it in the end, after a failure too.
+   *
+   * @return {@link #PENDING} (never if {@code block}); {@link #DONE}, when the parts are the blocks
+   *     of the receive side; or a number of parts that are operands in rank order, which the caller
+   *     combines and answers with {@link #give}
+   */
+  public static native int advance(long request, boolean block);
+
+  /** The length of a part. After a broadcast it may be less than the receiver asked for. */
+  public static native int partLength(long request, int part);
+
+  /** The count of a part. */
+  public static native int partCount(long request, int part);
+
+  /** Copies a part into a buffer that has room for it. */
+  public static native void take(long request, int part, Object data, int type, int offset, int[] layout);
+
+  /** Supplies the combination of the operands, and then acts as {@link #advance}. */
+  public static native int give(
+      long request, Object data, int type, int offset, int length, int[] layout, boolean block);
+
+  /** Copies a buffer's elements to {@code bytes} at {@code position}, in native byte order. */
+  public static native void pack(
+      Object data, int type, int offset, int length, int[] layout, byte[] bytes, int position);
+
+  /** The reverse of {@link #pack}. */
+  public static native void unpack(
+      Object data, int type, int offset, int length, int[] layout, byte[] bytes, int position);
+}

@@ -1,0 +1,3 @@
+//! Moves ordered frames between ranks.
+
+pub mod os;
