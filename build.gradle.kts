@@ -1,0 +1,63 @@
+plugins {
+    base
+    `jvm-ecosystem`
+}
+
+val cargoManifest = providers.fileContents(layout.projectDirectory.file("Cargo.toml")).asText.get()
+val release = Regex("""(?m)^version = "(.+)"""").find(cargoManifest)!!.groupValues[1]
+
+allprojects {
+    group = "mpj-rs"
+    version = release
+}
+
+subprojects { apply(from = "$rootDir/gradle/java-conventions.gradle.kts") }
+
+apply(from = "gradle/format.gradle.kts")
+
+// Spelled as in NativeLoader and mpjrun.sh.
+val platform = System.getProperty("os.name").lowercase().substringBefore(' ') + "-" +
+    System.getProperty("os.arch").replace("amd64", "x86_64")
+
+val cargoOutput = file(providers.environmentVariable("CARGO_TARGET_DIR").getOrElse("target")).resolve("release")
+val nativeFiles = listOf(System.mapLibraryName("mpj"), "mpjrun").map(cargoOutput::resolve)
+
+val cargoBuild = tasks.register<Exec>("cargoBuild") {
+    description = "Builds the native library and the launcher."
+    inputs.files("Cargo.toml", "Cargo.lock", fileTree("native"))
+    outputs.files(nativeFiles)
+    commandLine("cargo", "build", "--release", "--quiet")
+}
+
+val nativeResources = tasks.register<Sync>("nativeResources") {
+    description = "Lays the native library out as the jar carries it."
+    from(cargoBuild) {
+        exclude("mpjrun")
+        into("mpi/internal/native/$platform")
+    }
+    into(layout.buildDirectory.dir("native-resources"))
+}
+
+configurations.consumable("nativeLibrary") { outgoing.artifact(nativeResources) }
+
+val library = configurations.create("library") { isCanBeConsumed = false }
+
+dependencies { library(project(":mpj")) }
+
+val dist = tasks.register<Sync>("dist") {
+    group = "distribution"
+    description = "Assembles build/dist, which serves as MPJ_HOME."
+    into(layout.buildDirectory.dir("dist"))
+    from("LICENSE")
+    into("bin") {
+        from("bin")
+        filePermissions { unix("rwxr-xr-x") }
+    }
+    // Whole copies, because people put any one of these alone on a class path.
+    for (name in listOf("mpj.jar", "mpi.jar", "starter.jar")) {
+        into("lib") { from(library).rename(".+", name) }
+    }
+    into("lib/native/$platform") { from(cargoBuild) }
+}
+
+tasks.assemble { dependsOn(dist) }

@@ -1,0 +1,5 @@
+plugins { `java-library` }
+
+dependencies { implementation(project(":mpj")) }
+
+tasks.jar { archiveFileName = "examples.jar" }

@@ -1,0 +1,22 @@
+package mpi.tests.support;
+
+import java.nio.file.Path;
+
+/** Where the build put things. */
+public final class Dist {
+  /** The checkout. */
+  public static final Path ROOT = Path.of(System.getProperty("mpj.test.root", "")).toAbsolutePath();
+
+  /** The distribution, as a user's MPJ_HOME. */
+  public static final Path HOME = ROOT.resolve("build/dist");
+
+  public static final Path MPJRUN = HOME.resolve("bin/mpjrun.sh");
+  public static final Path JAR = HOME.resolve("lib/mpj.jar");
+
+  /** The class path of the test programs, the examples and the benchmark, without the library. */
+  public static final String PROGRAMS =
+      System.getProperty(
+          "mpj.test.programs", ROOT.resolve("tests/build/classes/java/main").toString());
+
+  private Dist() {}
+}
