@@ -1,3 +1,4 @@
 //! Moves ordered frames between ranks.
 
+pub mod control;
 pub mod os;

@@ -1,7 +1,19 @@
 //! The only code that differs by platform.
 
 mod futex;
+mod inherit;
+mod machine;
 mod memory;
+mod process;
+mod signals;
+mod streams;
 
 pub use futex::{sleep_while, wake_all};
+pub use inherit::{Inheritable, claim};
+pub use machine::{exit_now, host_name, platform, raise_open_file_limit, usable_cores};
 pub use memory::SharedMemory;
+pub use process::{ProcessGroup, allow_non_ascii, killed_by, word_from_bytes};
+pub use signals::{CaughtSignals, Signal};
+pub use streams::{
+    Channel, drain_pipe, output_streams_are_one, read_terminal, unbuffered, wait_readable, write_fully,
+};
