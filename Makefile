@@ -7,11 +7,34 @@ SCRIPTS = .ci/run $(wildcard bin/*.sh gradle/*.sh tests/*.sh)
 dist:
 	$(GRADLE) --quiet dist
 
-demo:
+# ARGS reaches the example or the benchmark as shell words.
+NAME = Hello
+NP = 4
+ARGS =
+RUN_EXAMPLE = build/dist/bin/mpjrun.sh -np $(NP) -cp examples/build/libs/examples.jar
+
+.PHONY: example examples-build bench-build bench-sweep bench-programs
+
+examples-build:
 	$(GRADLE) --quiet dist :examples:jar
 
-bench:
-	$(GRADLE) --quiet dist :tests:benchClasses
+demo: examples-build
+	$(RUN_EXAMPLE) examples.RayTracer build/spheres.png
+
+example: examples-build
+	$(RUN_EXAMPLE) examples.$(NAME) $(ARGS)
+
+bench-build:
+	$(GRADLE) --quiet dist :examples:classes :tests:benchClasses :tests:benchDriverClasses
+
+bench: bench-build
+	tests/bench.sh rows $(ARGS)
+
+bench-sweep: bench-build
+	tests/bench.sh sweep $(ARGS)
+
+bench-programs: bench-build
+	tests/bench.sh programs $(ARGS)
 
 test: lint
 	cargo test --workspace --locked

@@ -1,0 +1,16 @@
+package bench.driver;
+
+import java.util.List;
+
+/** How the ranks are connected, with the flags that ask each launcher for it. */
+enum Transport {
+  SHM(List.of("-dev", "multicore"), List.of("--mca", "pml", "ob1", "--mca", "btl", "self,vader"));
+
+  final List<String> mpjrunFlags;
+  final List<String> openMpiFlags;
+
+  Transport(List<String> mpjrunFlags, List<String> openMpiFlags) {
+    this.mpjrunFlags = mpjrunFlags;
+    this.openMpiFlags = openMpiFlags;
+  }
+}
