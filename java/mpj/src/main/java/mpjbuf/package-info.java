@@ -1,0 +1,2 @@
+/** The buffer that MPJ Express programs pack into. */
+package mpjbuf;

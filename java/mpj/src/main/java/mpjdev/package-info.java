@@ -1,0 +1,2 @@
+/** Superclasses that programs compiled against MPJ Express refer to. */
+package mpjdev;
