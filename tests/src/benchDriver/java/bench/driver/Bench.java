@@ -1,6 +1,7 @@
 package bench.driver;
 
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -37,6 +38,8 @@ public final class Bench {
       } else if (!run(options)) {
         System.exit(1);
       }
+    } catch (InterruptedIOException e) {
+      System.err.println("bench: " + e.getMessage());
     } catch (NoSuchFileException e) {
       System.err.println("bench: no such file: " + e.getMessage());
       System.exit(2);
@@ -49,7 +52,7 @@ public final class Bench {
   private static void report(Options options) throws IOException {
     List<Tsv.Line> lines =
         Tsv.read(options.tsv).stream().filter(line -> options.selects(line.text("name"))).toList();
-    System.out.print(Table.of(lines));
+    System.out.print(Table.of(lines, "label"));
     if (options.svg != null) {
       Files.writeString(options.svg, Chart.of(lines));
     }
@@ -78,11 +81,12 @@ public final class Bench {
     for (List<Result> group : groups.values()) {
       measure(group, launchers, options);
     }
+    launchers.requireOpen();
     if (options.mode.equals("sweep")) {
       results.sort(Comparator.comparingDouble(Result::timesFastest));
     }
     List<Tsv.Line> lines = results.stream().map(Tsv::line).toList();
-    System.out.println(Table.of(lines));
+    System.out.println(Table.of(lines, "name"));
     summarize(results);
     Tsv.write(options.tsv, lines);
     System.out.println("Wrote " + options.tsv);

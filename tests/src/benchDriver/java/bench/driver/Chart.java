@@ -5,8 +5,8 @@ import java.util.Locale;
 
 /** Results as an SVG: our speed as a multiple of C's and of MPJ Express's, on log scales. */
 final class Chart {
-  private static final int NAMES_WIDTH = 200;
-  private static final int PANEL_WIDTH = 330;
+  private static final int NAMES_WIDTH = 270;
+  private static final int PANEL_WIDTH = 300;
   private static final int LABEL_ROOM = 50;
   private static final int TOP = 62;
   private static final int ROW_HEIGHT = 20;
@@ -40,7 +40,7 @@ final class Chart {
       if (row % 2 == 0) {
         add("<rect y='%d' width='%d' height='%d' fill='#f6f8fa'/>", y(row), width, ROW_HEIGHT);
       }
-      String name = lines.get(row).text("name").replace("&", "&amp;").replace("<", "&lt;");
+      String name = lines.get(row).text("label").replace("&", "&amp;").replace("<", "&lt;");
       add("<text x='12' y='%d'>%s</text>", y(row) + 14, name);
     }
     panel(NAMES_WIDTH, "Times as fast as MPI in C", "times_c", 2);

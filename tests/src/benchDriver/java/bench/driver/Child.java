@@ -64,14 +64,19 @@ final class Child implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    if (process.isAlive()) {
-      List<ProcessHandle> descendants = process.descendants().toList();
-      descendants.forEach(ProcessHandle::destroyForcibly);
-      // With its ranks gone, a launcher removes its files and leaves by itself.
-      if (!endsWithin(Duration.ofSeconds(2))) {
-        process.destroyForcibly();
-      }
-    }
+    end(List.of(process.toHandle()));
     Files.deleteIfExists(log);
+  }
+
+  /** Ends launchers: the ranks first, so that each launcher can remove its files and leave. */
+  static void end(List<ProcessHandle> launchers) {
+    launchers.stream()
+        .filter(ProcessHandle::isAlive)
+        .flatMap(ProcessHandle::descendants)
+        .toList()
+        .forEach(ProcessHandle::destroyForcibly);
+    for (ProcessHandle launcher : launchers) {
+      launcher.onExit().completeOnTimeout(launcher, 4, TimeUnit.SECONDS).join().destroyForcibly();
+    }
   }
 }

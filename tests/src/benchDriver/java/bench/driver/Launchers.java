@@ -2,6 +2,7 @@ package bench.driver;
 
 import java.io.File;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,6 +22,7 @@ final class Launchers implements AutoCloseable {
   private final Path home;
   private final String classPath;
   private final Path scratch = Files.createTempDirectory("mpj-bench");
+  private boolean closed;
 
   /**
    * @param root the checkout
@@ -36,6 +38,7 @@ final class Launchers implements AutoCloseable {
   /** The command that runs a main class, or its twin in C, on the cell's ranks. */
   ProcessBuilder job(Peer peer, Cell cell, String mainClass, List<String> arguments)
       throws IOException {
+    requireOpen();
     ProcessBuilder builder = peer.isC() ? inScratch(List.of()) : withJdk(cell);
     List<String> command = builder.command();
     switch (peer) {
@@ -167,10 +170,18 @@ final class Launchers implements AutoCloseable {
     }
   }
 
+  /** Ctrl-C closes this while the main thread still runs. That thread must stop here. */
+  synchronized void requireOpen() throws InterruptedIOException {
+    if (closed) {
+      throw new InterruptedIOException("interrupted");
+    }
+  }
+
   /** Ends every job that still runs, and removes the folder. */
   @Override
   public synchronized void close() throws IOException {
-    ProcessHandle.current().descendants().toList().forEach(ProcessHandle::destroyForcibly);
+    closed = true;
+    Child.end(ProcessHandle.current().children().toList());
     if (Files.exists(scratch)) {
       try (Stream<Path> files = Files.walk(scratch)) {
         files.sorted(Comparator.reverseOrder()).map(Path::toFile).forEach(File::delete);

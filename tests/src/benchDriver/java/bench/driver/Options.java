@@ -22,7 +22,7 @@ final class Options {
         --rounds N      how often the libraries take turns
         --warm MILLIS   how long the JIT gets for each cell
         --isolate       a new job for each cell
-        --tsv FILE      where the results go (default: build/bench/MODE.tsv)
+        --tsv FILE      where the results go (default: build/bench/MODE.tsv, with options trial.tsv)
       """;
 
   final String mode;
@@ -39,7 +39,6 @@ final class Options {
   Options(Path root, String[] args) {
     Deque<String> words = new ArrayDeque<>(List.of(args));
     mode = words.isEmpty() || words.peek().startsWith("-") ? "rows" : words.pop();
-    tsv = root.resolve("build/bench/" + mode + ".tsv");
     switch (mode) {
       case "rows" -> cells = Rows.headline();
       case "programs" -> {
@@ -53,6 +52,7 @@ final class Options {
       case "report" -> tsv = Path.of(value(mode, words));
       default -> throw new IllegalArgumentException("no mode is named " + mode);
     }
+    boolean plain = words.isEmpty();
     List<Cell> own = List.of();
     while (!words.isEmpty()) {
       String option = words.pop();
@@ -74,6 +74,10 @@ final class Options {
     }
     if (!own.isEmpty()) {
       cells = own;
+    }
+    if (tsv == null) {
+      // A quick trial must not replace the results of a whole run.
+      tsv = root.resolve("build/bench/" + (plain ? mode : "trial") + ".tsv");
     }
   }
 

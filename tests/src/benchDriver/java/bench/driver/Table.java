@@ -24,9 +24,9 @@ final class Table {
   private final List<Tsv.Line> lines;
   private final List<Column> columns = new ArrayList<>();
 
-  private Table(List<Tsv.Line> lines) {
+  private Table(List<Tsv.Line> lines, String heading) {
     this.lines = lines;
-    add("Microseconds", "name", false);
+    add("Microseconds", heading, false);
     for (Peer peer : Peer.values()) {
       add(peer.title, peer.key, true);
     }
@@ -36,8 +36,9 @@ final class Table {
     add("", "verdict", false);
   }
 
-  static String of(List<Tsv.Line> lines) {
-    List<Column> columns = new Table(lines).columns;
+  /** Rows are headed by the given column: "name" or "label". */
+  static String of(List<Tsv.Line> lines, String heading) {
+    List<Column> columns = new Table(lines, heading).columns;
     List<String> rows = new ArrayList<>();
     IntStream.rangeClosed(0, lines.size())
         .forEach(i -> rows.add(row(columns.stream().map(column -> column.padded(i)).toList())));

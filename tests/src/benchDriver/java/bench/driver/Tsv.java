@@ -29,6 +29,7 @@ final class Tsv {
     Cell cell = result.cell();
     Map<String, String> columns = new LinkedHashMap<>();
     columns.put("name", cell.name());
+    columns.put("label", Label.of(cell));
     columns.put("operation", cell.operation());
     columns.put("size", String.valueOf(cell.size()));
     columns.put("type", cell.type());
