@@ -64,8 +64,8 @@ public final class Packing {
       Object inbuf, int position, Object outbuf, int offset, int count, Shape shape) {
     Slice slice = Slice.of(Role.UNPACK, outbuf, offset, count, shape, 1);
     int end = checkPosition(Check.notNull(inbuf, "inbuf"), position);
-    boolean raw = inbuf instanceof byte[];
-    byte[] bytes = raw ? (byte[]) inbuf : ((Buffer) inbuf).getDynamicBuffer();
+    byte[] bytes = inbuf instanceof byte[] ? (byte[]) inbuf : ((Buffer) inbuf).getDynamicBuffer();
+    boolean raw = bytes == inbuf || firstSectionType(bytes, end) == BaseType.NONE;
     int length = slice.length(0);
     int at = position;
     if (!raw || slice.isObjects()) {
@@ -91,6 +91,47 @@ public final class Packing {
     return next;
   }
 
+  /**
+   * What sending a buffer sends. One section of primitives goes as a plain message of its type, as
+   * in MPJ Express, so that it can be received into an array too.
+   */
+  static Slice message(Buffer buffer, Role role) {
+    byte[] bytes = buffer.getDynamicBuffer();
+    int type = firstSectionType(bytes, buffer.getSize());
+    int length = isPrimitive(type) ? ByteBuffer.wrap(bytes).getInt(4) : 0;
+    if (length == 0 || HEADER + (long) length * BaseType.width(type) != buffer.getSize()) {
+      return Slice.of(role, bytes, 0, buffer.getSize(), Shape.consecutive(Native.PACKED, 1), 1);
+    }
+    Slice plain = Slice.scratch(BaseType.arrayClass(type), Shape.consecutive(type, 1), length);
+    Native.unpack(plain.data, type, 0, length, null, bytes, HEADER);
+    return plain;
+  }
+
+  /** The reverse of {@link #message}: a plain message of this type becomes one section. */
+  static void fill(Buffer buffer, byte[] message, int size, int type) {
+    boolean plain = isPrimitive(type) && size > 0;
+    ByteBuffer bytes = ByteBuffer.allocate(plain ? fit((long) HEADER + size) : size);
+    if (plain) {
+      bytes.putInt(MARK | type).putInt(size / BaseType.width(type));
+    }
+    buffer.setDynamicBuffer(bytes.put(message, 0, size).array());
+  }
+
+  private static boolean isPrimitive(int type) {
+    return type >= Native.BYTE && type <= Native.DOUBLE;
+  }
+
+  /** {@link BaseType#NONE} if there is no section, as when the sender packed into a byte[]. */
+  private static int firstSectionType(byte[] bytes, int size) {
+    return size < HEADER ? BaseType.NONE : sectionType(ByteBuffer.wrap(bytes), 0);
+  }
+
+  private static int sectionType(ByteBuffer bytes, int position) {
+    int type = bytes.getInt(position) ^ MARK;
+    boolean valid = type >= Native.BYTE && type <= Native.OBJECT && bytes.getInt(position + 4) >= 0;
+    return valid ? type : BaseType.NONE;
+  }
+
   /** Broadcasts all that a buffer holds, whose size only the root knows. */
   static void broadcast(Communicator comm, Buffer buffer, int root) {
     int[] size = {buffer.getSize()};
@@ -103,9 +144,9 @@ public final class Packing {
   }
 
   private static int sectionLength(ByteBuffer bytes, int position, Slice slice) {
-    int type = bytes.getInt(position) ^ MARK;
+    int type = sectionType(bytes, position);
     int length = bytes.getInt(position + 4);
-    if (type < Native.BYTE || type > Native.OBJECT || length < 0) {
+    if (type == BaseType.NONE) {
       throw new Failure(
           "no packed "
               + BaseType.name(slice.shape.type)

@@ -1,6 +1,5 @@
 package mpi.internal;
 
-import java.util.Arrays;
 import mpi.internal.objects.ObjectCodec;
 
 /** One receive: its checked arguments, and afterwards the facts about its message. */
@@ -146,7 +145,7 @@ public final class Receive extends Operation {
       if (packed == null) {
         slice.decode(0, codec, bytes, 0, length, count, source);
       } else {
-        packed.setDynamicBuffer(Arrays.copyOf(bytes, length));
+        Packing.fill(packed, bytes, length, status[Native.STATUS_TYPE]);
       }
     } finally {
       codec.release();

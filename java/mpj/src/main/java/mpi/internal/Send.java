@@ -57,14 +57,7 @@ public final class Send extends Operation {
 
   private static Slice slice(Role role, Object buf, int offset, int count, Shape shape) {
     if (Slice.isPackedBuffer(buf, shape)) {
-      mpjbuf.Buffer packed = (mpjbuf.Buffer) buf;
-      return Slice.of(
-          role,
-          packed.getDynamicBuffer(),
-          0,
-          packed.getSize(),
-          Shape.consecutive(Native.PACKED, 1),
-          1);
+      return Packing.message((mpjbuf.Buffer) buf, role);
     }
     return Slice.of(role, buf, offset, count, shape, 1);
   }
