@@ -1,2 +1,39 @@
 //! Every decision about messages, with no I/O, no clock and no JVM.
+//!
+//! An [`Engine`] is one rank. It never blocks: a call that may have to wait is a [`Task`], which its
+//! thread advances until it is done, and which can say what it [waits](Wait) for.
 #![forbid(unsafe_code)]
+
+mod buffer;
+pub mod collective;
+mod communicator;
+mod element;
+mod ending;
+mod engine;
+mod error;
+mod flow;
+mod frame;
+mod handles;
+mod inbound;
+mod layout;
+mod matching;
+mod outbound;
+mod point_to_point;
+mod reduce;
+mod request;
+mod transport;
+mod wait;
+
+pub use buffer::{Array, Buffer, Bytes};
+pub use communicator::{Comm, World};
+pub use element::Element;
+pub use ending::Flush;
+pub use engine::{Engine, Settings};
+pub use error::{Error, Result};
+pub use frame::Header;
+pub use layout::Layout;
+pub use point_to_point::{Envelope, Probe, Receive, Received, Selector, SendMode, SendTask, Status};
+pub use reduce::Op;
+pub use request::{AnyReady, Request};
+pub use transport::{Frame, PIECE_ALIGNMENT, Posted, Rank, Transport};
+pub use wait::{Task, Wait};

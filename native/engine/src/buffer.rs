@@ -1,0 +1,210 @@
+//! The caller's memory, seen as a stream of packed bytes.
+
+use std::cell::RefCell;
+
+use crate::reduce::Kernel;
+use crate::{Element, Error, Layout, Result};
+
+/// The most that one visit to an array copies or reduces, because a visit stops the JVM's collector.
+pub(crate) const VISIT_BYTES: usize = 64 * 1024;
+
+/// Up to here, going through the stack is cheaper than visiting arrays.
+const STACK_BYTES: usize = 128;
+
+/// An array that is reached only for moments. Positions are in bytes and never split an element.
+pub trait Array {
+    /// Never called during a visit.
+    fn read(&self, position: usize, out: &mut [u8]);
+    /// Never called during a visit.
+    fn write(&self, position: usize, data: &[u8]);
+    /// Shows the whole array to `visitor`, which may visit another array but must not wait.
+    fn visit(&self, visitor: &mut dyn FnMut(&[u8]));
+    fn visit_mut(&self, visitor: &mut dyn FnMut(&mut [u8]));
+    /// Called for both arrays before one is visited during a visit to the other.
+    fn prepare(&self) {}
+}
+
+/// An array in the engine's own memory.
+#[derive(Debug, Default)]
+pub struct Bytes(pub RefCell<Vec<u8>>);
+
+impl Bytes {
+    pub(crate) fn zeroed(bytes: u64) -> Result<Self> {
+        let zeros = bytemuck::try_zeroed_vec(bytes as usize).map_err(|()| Error::OutOfMemory { bytes })?;
+        Ok(Self(RefCell::new(zeros)))
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.0.borrow().len()
+    }
+}
+
+impl Array for Bytes {
+    fn read(&self, position: usize, out: &mut [u8]) {
+        out.copy_from_slice(&self.0.borrow()[position..][..out.len()]);
+    }
+
+    fn write(&self, position: usize, data: &[u8]) {
+        self.0.borrow_mut()[position..][..data.len()].copy_from_slice(data);
+    }
+
+    fn visit(&self, visitor: &mut dyn FnMut(&[u8])) {
+        visitor(&self.0.borrow());
+    }
+
+    fn visit_mut(&self, visitor: &mut dyn FnMut(&mut [u8])) {
+        visitor(&mut self.0.borrow_mut());
+    }
+}
+
+/// The part of an array that a call sends from or receives into.
+#[derive(Clone, Copy)]
+pub struct Buffer<'a> {
+    pub array: &'a dyn Array,
+    pub layout: Option<&'a Layout>,
+    pub element: Element,
+    /// Where the first item starts, in bytes.
+    pub start: isize,
+    /// The packed size.
+    pub bytes: usize,
+    /// Elements or objects.
+    pub count: u32,
+}
+
+/// The array of a buffer without bytes.
+struct NoArray;
+
+impl Array for NoArray {
+    fn read(&self, _: usize, _: &mut [u8]) {}
+    fn write(&self, _: usize, _: &[u8]) {}
+    fn visit(&self, _: &mut dyn FnMut(&[u8])) {}
+    fn visit_mut(&self, _: &mut dyn FnMut(&mut [u8])) {}
+}
+
+impl<'a> Buffer<'a> {
+    pub(crate) const EMPTY: Self =
+        Self { array: &NoArray, layout: None, element: Element::Byte, start: 0, bytes: 0, count: 0 };
+
+    /// The bytes from `offset` on, of a buffer without a layout.
+    pub(crate) fn from(self, offset: usize) -> Self {
+        Self { start: self.start + offset as isize, bytes: self.bytes - offset, ..self }
+    }
+
+    pub(crate) fn whole(array: &'a Bytes, element: Element, count: u32) -> Self {
+        Self { array, layout: None, element, start: 0, bytes: array.len(), count }
+    }
+
+    #[inline]
+    fn position(&self, offset: usize) -> usize {
+        offset.wrapping_add_signed(self.start)
+    }
+
+    /// Copies out the packed bytes from `offset` on, in one visit.
+    #[inline]
+    pub(crate) fn read(&self, offset: usize, out: &mut [u8]) {
+        assert!(offset + out.len() <= self.bytes);
+        match self.layout {
+            _ if out.is_empty() => {}
+            None => self.array.read(self.position(offset), out),
+            Some(layout) => self.array.visit(&mut |array| layout.gather(array, self.start, offset, out)),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn write(&self, offset: usize, data: &[u8]) {
+        assert!(offset + data.len() <= self.bytes);
+        match self.layout {
+            _ if data.is_empty() => {}
+            None => self.array.write(self.position(offset), data),
+            Some(layout) => {
+                self.array.visit_mut(&mut |array| layout.scatter(array, self.start, offset, data))
+            }
+        }
+    }
+
+    /// A packed copy of everything from `offset` on.
+    pub(crate) fn snapshot(&self, offset: usize) -> Result<Bytes> {
+        let mut copy = Bytes::zeroed((self.bytes - offset) as u64)?;
+        for (index, part) in copy.0.get_mut().chunks_mut(VISIT_BYTES).enumerate() {
+            self.read(offset + index * VISIT_BYTES, part);
+        }
+        Ok(copy)
+    }
+
+    /// Copies all of this buffer to the start of one in another array.
+    pub fn copy_to(&self, target: &Buffer<'_>) {
+        for offset in (0..self.bytes).step_by(VISIT_BYTES) {
+            self.copy_part_to(target, offset, VISIT_BYTES.min(self.bytes - offset));
+        }
+    }
+
+    #[inline]
+    pub(crate) fn copy_part_to(&self, target: &Buffer<'_>, offset: usize, length: usize) {
+        assert!(offset + length <= self.bytes.min(target.bytes));
+        if length <= STACK_BYTES {
+            let stage = &mut [0; STACK_BYTES][..length];
+            self.read(offset, stage);
+            return target.write(offset, stage);
+        }
+        match (self.layout, target.layout) {
+            (Some(_), Some(_)) => {
+                let mut stage = vec![0; length];
+                self.read(offset, &mut stage);
+                target.write(offset, &stage);
+            }
+            (None, None) => self.visit_with(target, &mut |from, to| {
+                to[target.position(offset)..][..length]
+                    .copy_from_slice(&from[self.position(offset)..][..length]);
+            }),
+            (Some(layout), None) => self.visit_with(target, &mut |from, to| {
+                layout.gather(from, self.start, offset, &mut to[target.position(offset)..][..length]);
+            }),
+            (None, Some(layout)) => self.visit_with(target, &mut |from, to| {
+                layout.scatter(to, target.start, offset, &from[self.position(offset)..][..length]);
+            }),
+        }
+    }
+
+    fn visit_with(&self, target: &Buffer<'_>, visitor: &mut dyn FnMut(&[u8], &mut [u8])) {
+        self.array.prepare();
+        target.array.prepare();
+        self.array.visit(&mut |from| target.array.visit_mut(&mut |to| visitor(from, to)));
+    }
+
+    /// Sets the bytes from `offset` on to `left` combined with `right`. Without `left`, this buffer is
+    /// its own left operand. No buffer here has a layout.
+    #[inline]
+    pub(crate) fn combine(&self, kernel: Kernel, left: Option<&Buffer<'_>>, offset: usize, right: &[u8]) {
+        let (position, length) = (self.position(offset), right.len());
+        assert!(offset + length <= self.bytes.min(left.unwrap_or(self).bytes));
+        if length <= STACK_BYTES {
+            let stage = &mut [0; STACK_BYTES][..length];
+            left.unwrap_or(self).read(offset, stage);
+            kernel(stage, None, right);
+            self.write(offset, stage);
+        } else if let Some(left) = left {
+            left.visit_with(self, &mut |from, to| {
+                kernel(&mut to[position..][..length], Some(&from[left.position(offset)..][..length]), right);
+            });
+        } else {
+            self.array.visit_mut(&mut |to| kernel(&mut to[position..][..length], None, right));
+        }
+    }
+
+    /// Like [`Self::combine`] without `left`, for a right operand in another array.
+    pub(crate) fn combine_with(&self, kernel: Kernel, right: &Buffer<'_>, offset: usize, length: usize) {
+        assert!(offset + length <= self.bytes.min(right.bytes));
+        if length <= STACK_BYTES {
+            let stage = &mut [0; STACK_BYTES][..length];
+            right.read(offset, stage);
+            return self.combine(kernel, None, offset, stage);
+        }
+        right.visit_with(self, &mut |from, to| {
+            kernel(
+                &mut to[self.position(offset)..][..length],
+                None,
+                &from[right.position(offset)..][..length],
+            );
+        });
+    }
+}

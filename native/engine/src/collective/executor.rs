@@ -1,0 +1,398 @@
+//! Runs a schedule, for every collective, type and transport.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::schedule::{Area, Operand, Place, Schedule, Step};
+use super::store::{Label, Lent, Store};
+use super::{Kind, Signature};
+use crate::buffer::VISIT_BYTES;
+use crate::error::Member;
+use crate::frame::kind;
+use crate::inbound::Incoming;
+use crate::matching::Pattern;
+use crate::outbound::{Pumped, Sending};
+use crate::reduce::Kernel;
+use crate::{Buffer, Element, Engine, Error, Header, Rank, Result, Transport, Wait};
+
+/// What becomes of a message's bytes.
+#[derive(Clone, Copy)]
+enum Use {
+    Store,
+    /// Combined with the given place, or else with what the target holds.
+    Combine(Kernel, Option<Place>),
+}
+
+pub(super) struct Execution<T: Transport> {
+    pub signature: Signature,
+    /// Has the context, the collective's number and this rank.
+    pub envelope: Header,
+    pub store: Store,
+    schedule: Arc<Schedule>,
+    kernel: Option<Kernel>,
+    at: Cursor<T>,
+}
+
+/// How far the schedule has come.
+struct Cursor<T: Transport> {
+    step: usize,
+    /// The operands of a fold that are done.
+    operand: usize,
+    /// The bytes of a local copy or combination that are done.
+    offset: usize,
+    /// The rank whose message the step is looking for.
+    seeking: Option<u32>,
+    incoming: Option<Incoming>,
+    /// Messages that are not all out. The last may be the current step's.
+    sends: Vec<(Sending<T>, Place)>,
+    send_started: bool,
+    /// The operands that have been gathered for the user's operation.
+    operands: SmallVec<[Place; 2]>,
+}
+
+/// What a step sees of its execution, while the schedule is borrowed.
+struct Context<'a, T: Transport> {
+    engine: &'a mut Engine<T>,
+    signature: &'a Signature,
+    envelope: &'a Header,
+    store: &'a mut Store,
+    at: &'a mut Cursor<T>,
+    lent: Lent<'a>,
+}
+
+impl<T: Transport> Execution<T> {
+    #[inline]
+    pub fn new(
+        signature: Signature,
+        envelope: Header,
+        store: Store,
+        schedule: Arc<Schedule>,
+        kernel: Option<Kernel>,
+    ) -> Self {
+        let (sends, operands) = Default::default();
+        let at = Cursor {
+            step: 0,
+            operand: 0,
+            offset: 0,
+            seeking: None,
+            incoming: None,
+            sends,
+            send_started: false,
+            operands,
+        };
+        Self { signature, envelope, store, schedule, kernel, at }
+    }
+
+    /// Does a bounded amount of work, and tells whether the collective is done.
+    #[inline]
+    pub fn advance(&mut self, engine: &mut Engine<T>, lent: Lent<'_>) -> Result<bool> {
+        let Self { signature, envelope, store, schedule, kernel, at } = self;
+        let mut context = Context { engine, signature, envelope, store, at, lent };
+        if !context.at.sends.is_empty() {
+            context.pump_sends();
+        }
+        while let Some(step) = schedule.steps.get(context.at.step) {
+            if !context.run(step, *kernel)? {
+                return Ok(false);
+            }
+            context.at.step += 1;
+            context.engine.activity += 1;
+        }
+        Ok(context.at.sends.is_empty())
+    }
+
+    /// The operands, once all are here and the user's operation is all that is missing.
+    pub fn user_operands(&self) -> Option<&[Place]> {
+        match self.schedule.steps.get(self.at.step)? {
+            Step::Fold { operands, .. } if operands.len() == self.at.operands.len() => {
+                Some(&self.at.operands)
+            }
+            _ => None,
+        }
+    }
+
+    /// Ends a fold with the result of the user's operation.
+    pub fn give(&mut self, result: &Buffer<'_>) -> Result<()> {
+        let Some(&Step::Fold { into, .. }) = self.user_operands().and(self.schedule.steps.get(self.at.step))
+        else {
+            return Err(Error::StaleRequest.into());
+        };
+        let label = Label {
+            origin: self.envelope.source,
+            element: self.signature.element,
+            count: self.signature.count,
+        };
+        self.store.make_room(into, label, result.bytes as u64)?;
+        result.copy_to(&self.store.get(into, Lent::default()).0);
+        self.at.operands.clear();
+        self.at.step += 1;
+        Ok(())
+    }
+
+    pub fn waits(&self, engine: &Engine<T>, waits: &mut Vec<Wait>) {
+        waits.extend(self.at.sends.iter().map(|(sending, _)| sending.wait(engine)));
+        waits.extend(self.at.incoming.and_then(|incoming| incoming.record).map(Wait::Piece));
+        waits.extend(
+            self.at.seeking.map(|source| Wait::Collective(self.signature, pattern(&self.envelope, source))),
+        );
+    }
+
+    /// Leaves no half message behind after a failure.
+    #[cold]
+    pub fn abandon(&mut self, engine: &mut Engine<T>, lent: Lent<'_>) {
+        if let Some(incoming) = self.at.incoming.take() {
+            engine.discard(&incoming);
+        }
+        for (sending, place) in self.at.sends.drain(..) {
+            match Engine::copy_rest(&sending, &self.store.get(place, lent).0) {
+                Ok(rest) => engine.detach(sending, rest),
+                Err(error) => engine.fail(*error),
+            }
+        }
+        (self.at.step, self.at.seeking) = (self.schedule.steps.len(), None);
+    }
+}
+
+#[inline]
+fn pattern(envelope: &Header, source: u32) -> Pattern {
+    Pattern { context: envelope.context, source: Some(source), tag: Some(envelope.tag) }
+}
+
+/// Each step's method tells whether the step is done.
+impl<T: Transport> Context<'_, T> {
+    #[inline]
+    fn run(&mut self, step: &Step, kernel: Option<Kernel>) -> Result<bool> {
+        match *step {
+            Step::Send { from, ref to } => Ok(self.send(from, to)),
+            Step::Receive { from, into } => self.receive(from, into, Use::Store),
+            Step::Copy { from, into } => self.copy(from, into),
+            Step::Fold { ref operands, into } => match kernel {
+                Some(kernel) => self.fold(kernel, operands, into),
+                None => self.gather_operands(operands),
+            },
+            Step::Wrap { ref from, into } => self.store.wrap(from, into, self.lent).map(|()| true),
+            Step::Unwrap { from, ref into } => self.unwrap(from, into).map(|()| true),
+        }
+    }
+
+    /// Done once every receiver has the envelope, so that later messages cannot overtake it.
+    #[inline]
+    fn send(&mut self, from: Place, to: &[Rank]) -> bool {
+        if !self.at.send_started {
+            let (buffer, label) = self.store.get(from, self.lent);
+            let element = label.element.map_or(0, |element| element as u8);
+            let envelope = Header {
+                kind: kind::EAGER,
+                element,
+                bytes: buffer.bytes as u64,
+                count: label.count,
+                ..*self.envelope
+            };
+            let engine = &mut *self.engine;
+            let served = to
+                .iter()
+                .take_while(|&&to| engine.send_at_once(to, &envelope, |out| buffer.read(0, out)))
+                .count();
+            if served == to.len() {
+                return true;
+            }
+            let mut sending = engine.begin_sending(envelope, &to[served..], false);
+            if sending.pump(engine, &|offset, out| buffer.read(offset, out)) == Pumped::Done {
+                return true;
+            }
+            self.at.sends.push((sending, from));
+        }
+        self.at.send_started = self.at.sends.last().is_some_and(|(sending, _)| !sending.announced);
+        !self.at.send_started
+    }
+
+    fn pump_sends(&mut self) {
+        let before = self.engine.activity;
+        self.at.sends.retain_mut(|(sending, place)| {
+            let buffer = self.store.get(*place, self.lent).0;
+            let is_done = sending.pump(self.engine, &|offset, out| buffer.read(offset, out)) == Pumped::Done;
+            self.engine.activity += u64::from(is_done);
+            !is_done
+        });
+        // A step that receives reads frames itself, and would lose its direct copy to this.
+        if self.engine.activity == before && self.at.seeking.is_none() && self.at.incoming.is_none() {
+            self.engine.read_frames();
+        }
+    }
+
+    #[inline]
+    fn receive(&mut self, from: u32, into: Place, usage: Use) -> Result<bool> {
+        if self.at.incoming.is_none() {
+            let pattern = pattern(self.envelope, from);
+            let excused = self.engine.is_excused(self.signature, &pattern);
+            let before = self.engine.activity;
+            let Some(incoming) = self.engine.seek(&pattern) else {
+                self.engine.take_objection(&pattern)?;
+                let given_up = excused && self.engine.activity == before;
+                self.at.seeking = (!given_up).then_some(from);
+                return Ok(given_up);
+            };
+            (self.at.seeking, self.at.incoming) = (None, Some(incoming));
+            let Incoming { header, from: world, .. } = incoming;
+            let label = Label { origin: from, element: header.element(), count: header.count };
+            if (header.call, header.root, header.op)
+                != (self.envelope.call, self.envelope.root, self.envelope.op)
+            {
+                return Err(self.disagreement(
+                    *self.signature,
+                    Member { rank: from, world },
+                    Signature::of(&header),
+                ));
+            }
+            self.admit(into, label, header.bytes, !matches!(usage, Use::Combine(_, None)))?;
+        }
+        let Some(incoming) = &mut self.at.incoming else { return Ok(true) };
+        let target = self.store.get(into, self.lent).0;
+        let done = match usage {
+            Use::Store => self.engine.pull(incoming, |offset, piece| target.write(offset, piece)),
+            Use::Combine(kernel, left) => {
+                let left = left.map(|left| self.store.get(left, self.lent).0);
+                self.engine
+                    .pull(incoming, |offset, piece| target.combine(kernel, left.as_ref(), offset, piece))
+            }
+        };
+        if done {
+            self.at.incoming = None;
+        }
+        Ok(done)
+    }
+
+    /// Checks that data is what this rank expects at a place, and if it is the first, makes room.
+    #[inline]
+    fn admit(&mut self, into: Place, offered: Label, bytes: u64, is_first: bool) -> Result<()> {
+        let signature = self.signature;
+        let expected = match into.area {
+            Area::Nothing => return Ok(()),
+            // On its way to another rank, which will check it.
+            Area::Scratch if signature.op.is_none() => offered,
+            Area::Scratch => Label { element: signature.element, count: signature.count, ..offered },
+            Area::Input | Area::Output => self.store.get(into, self.lent).1,
+        };
+        let count_fits = offered.count == expected.count
+            || signature.kind == Kind::Bcast && offered.count < expected.count;
+        if !count_fits || offered.element != expected.element && offered.count != 0 {
+            return Err(self.mismatch(expected, offered));
+        }
+        if is_first {
+            self.store.make_room(into, Label { element: expected.element, ..offered }, bytes)
+        } else {
+            Ok(())
+        }
+    }
+
+    #[cold]
+    fn mismatch(&self, ours: Label, theirs: Label) -> Box<Error> {
+        let signed =
+            |label: Label| Signature { element: label.element, count: label.count, ..*self.signature };
+        let comm = self.engine.communicator_of(self.envelope.context);
+        let them = comm
+            .map_or(Member { rank: theirs.origin, world: theirs.origin }, |comm| comm.member(theirs.origin));
+        self.disagreement(signed(ours), them, signed(theirs))
+    }
+
+    #[cold]
+    fn disagreement(&self, ours: Signature, them: Member, theirs: Signature) -> Box<Error> {
+        let us = Member { rank: self.envelope.source, world: self.engine.rank };
+        Error::CollectiveMismatch { us, ours, them, theirs }.into()
+    }
+
+    #[inline]
+    fn copy(&mut self, from: Place, into: Place) -> Result<bool> {
+        if self.at.offset == 0 {
+            let (source, label) = self.store.get(from, self.lent);
+            self.admit(into, label, source.bytes as u64, true)?;
+        }
+        Ok(self.work_locally(from, into, |source, target, offset, length| {
+            source.copy_part_to(target, offset, length)
+        }))
+    }
+
+    /// Does one visit's worth, so that this rank's sends keep moving meanwhile.
+    #[inline]
+    fn work_locally(
+        &mut self,
+        from: Place,
+        into: Place,
+        work: impl FnOnce(&Buffer<'_>, &Buffer<'_>, usize, usize),
+    ) -> bool {
+        let (source, target) = (self.store.get(from, self.lent).0, self.store.get(into, self.lent).0);
+        let length = VISIT_BYTES.min(source.bytes - self.at.offset);
+        work(&source, &target, self.at.offset, length);
+        self.engine.activity += 1;
+        let done = self.at.offset + length == source.bytes;
+        self.at.offset = if done { 0 } else { self.at.offset + length };
+        done
+    }
+
+    /// Folds from the left. A built-in operation does not care which way round its first two operands
+    /// are, so a local one among them is combined with the other as that arrives, and is never copied.
+    #[inline]
+    fn fold(&mut self, kernel: Kernel, operands: &[Operand], into: Place) -> Result<bool> {
+        while let Some(&operand) = operands.get(self.at.operand) {
+            let (done, used) = match (self.at.operand, operand, operands[1]) {
+                (0, Operand::Local(mine), Operand::From(rank))
+                | (0, Operand::From(rank), Operand::Local(mine)) => {
+                    (self.receive(rank, into, Use::Combine(kernel, Some(mine)))?, 2)
+                }
+                (index, Operand::From(rank), _) => {
+                    let usage = if index == 0 { Use::Store } else { Use::Combine(kernel, None) };
+                    (self.receive(rank, into, usage)?, 1)
+                }
+                (_, Operand::Local(mine), _) => (
+                    self.work_locally(mine, into, |mine, sum, offset, length| {
+                        sum.combine_with(kernel, mine, offset, length)
+                    }),
+                    1,
+                ),
+            };
+            if !done {
+                return Ok(false);
+            }
+            self.at.operand += used;
+        }
+        self.at.operand = 0;
+        Ok(true)
+    }
+
+    /// Never done: [`Execution::give`] ends the step.
+    fn gather_operands(&mut self, operands: &[Operand]) -> Result<bool> {
+        while let Some(&operand) = operands.get(self.at.operands.len()) {
+            let place = match operand {
+                Operand::Local(place) => place,
+                Operand::From(rank) => {
+                    // The cursor's operand, otherwise unused here, remembers the block between calls.
+                    if self.at.operand == 0 {
+                        self.at.operand = self.store.extra_scratch().block as usize + 1;
+                    }
+                    let place =
+                        Place { area: Area::Scratch, block: self.at.operand as u32 - 1, ..Place::NOTHING };
+                    if !self.receive(rank, place, Use::Store)? {
+                        break;
+                    }
+                    self.at.operand = 0;
+                    place
+                }
+            };
+            self.at.operands.push(place);
+            self.engine.activity += 1;
+        }
+        Ok(false)
+    }
+
+    fn unwrap(&mut self, from: Place, into: &[Place]) -> Result<()> {
+        for ((label, position, bytes), &place) in self.store.entries(from, into.len())?.into_iter().zip(into)
+        {
+            self.admit(place, label, bytes as u64, true)?;
+            let block =
+                Buffer { bytes, element: Element::Byte, ..self.store.get(from, self.lent).0.from(position) };
+            block.copy_to(&self.store.get(place, self.lent).0);
+        }
+        Ok(())
+    }
+}

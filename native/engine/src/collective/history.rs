@@ -1,0 +1,47 @@
+//! The latest collectives of a communicator, to explain messages that none of them asked for.
+
+use super::Signature;
+
+const REMEMBERED: usize = 64;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Past {
+    pub signature: Signature,
+    /// Its caller was told of a mismatch, so its messages are of no more interest.
+    pub failed: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct History {
+    started: u64,
+    /// A ring, indexed by the collective's number.
+    latest: Vec<Past>,
+}
+
+impl History {
+    /// Returns the collective's number.
+    #[inline]
+    pub fn begin(&mut self, signature: Signature) -> i32 {
+        let (number, past) = (self.started, Past { signature, failed: false });
+        match self.latest.get_mut(number as usize % REMEMBERED) {
+            Some(slot) => *slot = past,
+            None => self.latest.push(past),
+        }
+        self.started += 1;
+        number as i32
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, number: i32) -> Option<&mut Past> {
+        let age = (self.started as i32).wrapping_sub(number) as u32 as usize;
+        let is_remembered = (1..=self.latest.len()).contains(&age);
+        self.latest.get_mut(number as u32 as usize % REMEMBERED).filter(|_| is_remembered)
+    }
+
+    /// The remembered collectives with their numbers, newest first.
+    pub fn recent(&self) -> impl Iterator<Item = (i32, Signature)> {
+        (1..=self.latest.len() as u64)
+            .map(|age| self.started - age)
+            .map(|number| (number as i32, self.latest[number as usize % REMEMBERED].signature))
+    }
+}

@@ -1,0 +1,20 @@
+//! Collectives: each algorithm writes a schedule, and one executor runs them all.
+
+mod algorithms;
+mod call;
+mod executor;
+mod history;
+mod running;
+pub mod schedule;
+mod selection;
+mod signature;
+mod store;
+mod teams;
+
+pub use call::{Block, Blocks, Call, Side};
+pub(crate) use history::History;
+pub(crate) use running::Collectives;
+pub use running::{Blocking, Progress};
+pub(crate) use selection::Plans;
+pub use selection::{Shape, schedule};
+pub use signature::{Kind, Signature};

@@ -1,0 +1,307 @@
+//! Starting collectives, and keeping those that outlive their call.
+
+use smallvec::SmallVec;
+
+use super::executor::Execution;
+use super::store::{Blob, Lent, Store};
+use super::{Call, Kind, Shape, Signature};
+use crate::communicator::COLLECTIVE;
+use crate::error::Member;
+use crate::handles::{Handles, Key};
+use crate::matching::Pattern;
+use crate::{Buffer, Element, Engine, Error, Header, Op, Rank, Request, Result, Task, Transport, Wait};
+
+/// Where a held collective stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    Pending,
+    /// The caller must combine this many parts, and give the result.
+    NeedsOp(usize),
+    /// The parts are the blocks of the receive side.
+    Done,
+}
+
+struct Held<T: Transport> {
+    /// Taken out while it advances.
+    execution: Option<Box<Execution<T>>>,
+    outcome: Option<Result<()>>,
+    released: bool,
+}
+
+/// A collective's context and number.
+type Identity = (u64, i32);
+
+pub(crate) struct Collectives<T: Transport> {
+    held: Handles<Held<T>>,
+    /// The held ones without an outcome.
+    unfinished: Vec<Key>,
+    /// All that have started and not ended, blocking ones too.
+    running: SmallVec<[Identity; 4]>,
+    /// Mismatches that were found in messages which a running collective had not asked for yet.
+    objections: Vec<(Identity, Box<Error>)>,
+}
+
+impl<T: Transport> Default for Collectives<T> {
+    fn default() -> Self {
+        let (held, unfinished, running, objections) = Default::default();
+        Self { held, unfinished, running, objections }
+    }
+}
+
+impl<T: Transport> Collectives<T> {
+    pub fn len(&self) -> usize {
+        self.held.len()
+    }
+
+    #[inline]
+    pub fn has_chores(&self) -> bool {
+        !self.unfinished.is_empty()
+    }
+
+    fn progress(&self, key: Key) -> Result<Progress> {
+        let held = self.held.get(key).filter(|held| !held.released).ok_or(Error::StaleRequest)?;
+        match (&held.outcome, held.execution.as_ref().and_then(|execution| execution.user_operands())) {
+            (Some(outcome), _) => outcome.clone().map(|()| Progress::Done),
+            (None, Some(operands)) => Ok(Progress::NeedsOp(operands.len())),
+            (None, None) => Ok(Progress::Pending),
+        }
+    }
+
+    pub fn is_ready(&self, key: Key) -> bool {
+        self.progress(key) != Ok(Progress::Pending)
+    }
+
+    pub fn release(&mut self, key: Key) {
+        let Some(held) = self.held.get_mut(key) else { return };
+        held.released = true;
+        if held.outcome.is_some() {
+            self.held.remove(key);
+        }
+    }
+
+    pub fn has_objection_to(&self, pattern: &Pattern) -> bool {
+        self.objections
+            .iter()
+            .any(|&((context, number), _)| (context, Some(number)) == (pattern.context, pattern.tag))
+    }
+}
+
+/// A collective that works on the caller's arrays.
+pub struct Blocking<'a, T: Transport> {
+    call: &'a Call<'a>,
+    execution: Execution<T>,
+}
+
+impl<T: Transport> Task<T> for Blocking<'_, T> {
+    type Output = ();
+
+    #[inline]
+    fn advance(&mut self, engine: &mut Engine<T>) -> Option<Result<()>> {
+        let lent = Lent { send: self.call.send.as_ref(), receive: self.call.receive.as_ref() };
+        let outcome = engine.advance_execution(&mut self.execution, lent)?;
+        if let (Ok(()), Some(side)) = (&outcome, lent.receive) {
+            for (index, blob) in self.execution.store.outputs().iter().enumerate() {
+                blob.buffer().copy_to(&side.block(index as u32));
+            }
+        }
+        Some(outcome)
+    }
+
+    fn waits(&self, engine: &Engine<T>, waits: &mut Vec<Wait>) {
+        self.execution.waits(engine, waits);
+    }
+}
+
+impl<T: Transport> Engine<T> {
+    /// Starts a collective that is not [held](Call::is_held). The task must be run to its end.
+    #[inline]
+    pub fn collective<'a>(&mut self, call: &'a Call<'a>) -> Result<Blocking<'a, T>> {
+        Ok(Blocking { call, execution: self.begin_execution(call)? })
+    }
+
+    /// Starts a collective that is [held](Call::is_held).
+    pub fn start_collective(&mut self, call: &Call<'_>) -> Result<Request> {
+        let execution = Some(Box::new(self.begin_execution(call)?));
+        let key = self.collectives.held.insert(Held { execution, outcome: None, released: false });
+        if !self.advance_held(key) {
+            self.collectives.unfinished.push(key);
+        }
+        Ok(Request::Collective(key))
+    }
+
+    #[inline]
+    fn begin_execution(&mut self, call: &Call<'_>) -> Result<Execution<T>> {
+        let comm =
+            self.communicators.get_mut(Key(call.comm.0)).ok_or_else(|| Box::new(Error::StaleCommunicator))?;
+        let (me, size) = (comm.rank, comm.members.len());
+        let (signature, own_bytes) = call.signature(me, size as u32)?;
+        let Signature { kind, root, op, element, .. } = signature;
+        let user_op = op == Some(Op::User);
+        let kernel = match (op, element) {
+            (Some(op), Some(element)) if !user_op => {
+                Some(op.kernel(element).ok_or_else(|| Box::new(Error::UndefinedOp { op, element }))?)
+            }
+            _ => None,
+        };
+        let long = element != Some(Element::Object) && Shape::is_long(kind, own_bytes, size);
+        let shape = Shape { kind, root, long, user_op, independent: user_op && call.nonblocking };
+        let schedule = comm.plans.get(shape, me, &comm.members, &self.hosts);
+        let store = Store::new(call, me, size as u32, schedule.scratch_blocks)?;
+        let (context, tag) = (comm.context | COLLECTIVE, comm.history.begin(signature));
+        let op = op.map_or(0, |op| op as u8);
+        let envelope = Header { call: kind as u8, op, source: me, context, tag, root, ..Header::default() };
+        self.collectives.running.push((context, tag));
+        if let Some(key) = self.inbound.unexpected.find(&Pattern { context, source: None, tag: Some(tag) }) {
+            let early = self.incoming(key);
+            self.vet_collective_message(early.from, &early.header);
+        }
+        Ok(Execution::new(signature, envelope, store, schedule, kernel))
+    }
+
+    #[inline]
+    fn advance_execution(&mut self, execution: &mut Execution<T>, lent: Lent<'_>) -> Option<Result<()>> {
+        let mut outcome = match execution.advance(self, lent) {
+            Ok(false) => return None,
+            Ok(true) => Ok(()),
+            Err(error) => Err(error),
+        };
+        let Header { context, tag, .. } = execution.envelope;
+        let running = &mut self.collectives.running;
+        if let Some(index) = running.iter().position(|&it| it == (context, tag)) {
+            running.swap_remove(index);
+        }
+        let messages = Pattern { context, source: None, tag: Some(tag) };
+        let objection = self.take_objection(&messages);
+        outcome = outcome.and(objection);
+        if outcome.is_err() {
+            execution.abandon(self, lent);
+            self.forget_collective(&messages);
+        }
+        Some(outcome)
+    }
+
+    /// Drops the messages of a collective that failed here, now and as they come.
+    #[cold]
+    fn forget_collective(&mut self, messages: &Pattern) {
+        if let Some(past) = messages.tag.and_then(|number| self.past_collective(messages.context, number)) {
+            past.failed = true;
+        }
+        while let Some(key) = self.inbound.unexpected.take(messages) {
+            self.drop_unexpected(key);
+        }
+    }
+
+    #[inline]
+    fn past_collective(&mut self, context: u64, number: i32) -> Option<&mut super::history::Past> {
+        let key = *self.by_context.get(&(context & !COLLECTIVE))?;
+        self.communicators[key].history.get_mut(number)
+    }
+
+    /// Compares a message that nothing has asked for with the call that this rank made in its place, and
+    /// tells whether to keep it. Two roots of one broadcast, say, are found out only here.
+    #[inline]
+    pub(crate) fn vet_collective_message(&mut self, from: Rank, header: &Header) -> bool {
+        let Some(&mut past) = self.past_collective(header.context, header.tag) else { return true };
+        let (ours, theirs, identity) = (past.signature, Signature::of(header), (header.context, header.tag));
+        if past.failed {
+            return false;
+        }
+        let is_running = self.collectives.running.contains(&identity);
+        // In a reduction all ranks pass the same data, and the algorithm depends on it.
+        let whole_reduction = ours.op.is_some() && ours.kind != Kind::ReduceScatter;
+        let data_differs = ours.count != theirs.count || ours.element != theirs.element && ours.count != 0;
+        let agrees = ours.is_same_call(&theirs) && !(whole_reduction && data_differs);
+        if agrees && (is_running || ours.kind == Kind::Finalize) {
+            return true;
+        }
+        let (us, them) = (self.own_member(header.context), Member { rank: header.source, world: from });
+        let error = Error::CollectiveMismatch { us, ours, them, theirs };
+        if !is_running {
+            self.fail(error);
+        } else if !self.collectives.has_objection_to(&Pattern::of(header)) {
+            self.collectives.objections.push((identity, error.into()));
+        }
+        true
+    }
+
+    #[inline]
+    pub(super) fn take_objection(&mut self, messages: &Pattern) -> Result<()> {
+        let objections = &mut self.collectives.objections;
+        match objections
+            .iter()
+            .position(|&((context, number), _)| (context, Some(number)) == (messages.context, messages.tag))
+        {
+            Some(index) => Err(objections.swap_remove(index).1),
+            None => Ok(()),
+        }
+    }
+
+    /// Ranks may leave without calling `Finalize`.
+    #[inline]
+    pub(crate) fn is_excused(&self, signature: &Signature, pattern: &Pattern) -> bool {
+        signature.kind == Kind::Finalize && pattern.source.is_some_and(|rank| self.transport.is_gone(rank))
+    }
+
+    /// Tells whether the collective has ended.
+    fn advance_held(&mut self, key: Key) -> bool {
+        let Some(mut execution) = self.collectives.held[key].execution.take() else { return true };
+        let outcome = self.advance_execution(&mut execution, Lent::default());
+        let (held, has_ended) = (&mut self.collectives.held[key], outcome.is_some());
+        (held.execution, held.outcome) = (Some(execution), outcome);
+        if has_ended && held.released {
+            self.collectives.held.remove(key);
+        }
+        self.activity += u64::from(has_ended);
+        has_ended
+    }
+
+    pub(crate) fn advance_held_collectives(&mut self) {
+        let mut unfinished = std::mem::take(&mut self.collectives.unfinished);
+        unfinished.retain(|&key| !self.advance_held(key));
+        self.collectives.unfinished = unfinished;
+    }
+
+    pub(crate) fn held_collective_waits(&self) -> Vec<Wait> {
+        let mut waits = Vec::new();
+        for execution in self
+            .collectives
+            .unfinished
+            .iter()
+            .filter_map(|&key| self.collectives.held[key].execution.as_ref())
+        {
+            execution.waits(self, &mut waits);
+        }
+        waits
+    }
+
+    pub fn progress(&self, request: Request) -> Result<Progress> {
+        self.collectives.progress(collective_key(request)?)
+    }
+
+    /// An operand or a result, as [`Progress`] says.
+    pub fn part(&self, request: Request, index: usize) -> Result<Buffer<'_>> {
+        let held = self.collectives.held.get(collective_key(request)?);
+        let execution = held.and_then(|held| held.execution.as_ref()).ok_or(Error::StaleRequest)?;
+        let part = match execution.user_operands() {
+            Some(operands) => operands.get(index).map(|&place| execution.store.get(place, Lent::default()).0),
+            None => execution.store.outputs().get(index).map(Blob::buffer),
+        };
+        Ok(part.ok_or(Error::Invalid("part of a collective"))?)
+    }
+
+    /// Supplies what the user's operation made of the operands.
+    pub fn give(&mut self, request: Request, result: &Buffer<'_>) -> Result<()> {
+        let held = self.collectives.held.get_mut(collective_key(request)?);
+        held.and_then(|held| held.execution.as_mut()).ok_or(Error::StaleRequest)?.give(result)?;
+        self.activity += 1;
+        self.advance_held_collectives();
+        Ok(())
+    }
+}
+
+fn collective_key(request: Request) -> Result<Key> {
+    match request {
+        Request::Collective(key) => Ok(key),
+        _ => Err(Error::StaleRequest.into()),
+    }
+}

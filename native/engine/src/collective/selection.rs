@@ -1,0 +1,123 @@
+//! Which algorithm runs a collective.
+//!
+//! The cost model: a round costs about as much as 8 short messages, and a message as much as copying
+//! 4 KiB. So up to 8 ranks talk to each other directly, more form trees, and a reduction is shared out
+//! once each part is worth its own messages. The choice uses only values that are equal on all ranks,
+//! and never the number of cores, so that a reduction has the same bits on every run.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::Kind;
+use super::algorithms::{
+    allgather, allreduce, alltoall, bcast, gather, reduce, reduce_scatter, scan, scatter,
+};
+use super::schedule::{Schedule, Step};
+use super::teams::{Fan, Group, Tree, by_host, by_run, led_by};
+use crate::Rank;
+
+const TEAM: usize = 8;
+const MESSAGE_WORTH_BYTES: usize = 4096;
+
+const REDUCING: Fan = Fan { within_host: TEAM, between_hosts: TEAM, top: TEAM };
+const SHARING_OUT: Fan = Fan { top: usize::MAX, ..REDUCING };
+/// Within a host a broadcast is written once, so a team costs its leader only a header for each member.
+const BROADCASTING: Fan = Fan { within_host: 4 * TEAM, between_hosts: TEAM / 2, top: 1 };
+
+/// How many schedules a communicator remembers.
+const CACHED: usize = 128;
+
+/// All that the schedule of a call depends on, besides the communicator.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Shape {
+    pub kind: Kind,
+    pub root: u32,
+    /// A block is worth a message for each rank. False if the ranks may see different sizes.
+    pub long: bool,
+    /// The operation is the user's: operands stay whole and in rank order.
+    pub user_op: bool,
+    /// No rank may wait for another one's reduction, which can only happen during a call there.
+    pub independent: bool,
+}
+
+impl Shape {
+    #[inline]
+    pub(super) fn is_long(kind: Kind, block_bytes: usize, ranks: usize) -> bool {
+        match kind {
+            Kind::Allgather => block_bytes >= MESSAGE_WORTH_BYTES,
+            Kind::Reduce | Kind::Allreduce => block_bytes >= MESSAGE_WORTH_BYTES * ranks,
+            _ => false,
+        }
+    }
+}
+
+/// The schedule of rank `me`, where `hosts` has the host of each rank of the communicator.
+pub fn schedule(shape: Shape, me: u32, hosts: &[u32]) -> Schedule {
+    let Shape { kind, root, long, user_op, independent } = shape;
+    let (ranks, size) = (hosts.len(), hosts.len() as u32);
+    let everyone = || vec![(0..size).collect::<Group>()];
+    let groups = match (independent, user_op) {
+        (true, _) => everyone(),
+        (false, true) => by_run(hosts),
+        (false, false) => by_host(hosts),
+    };
+    let in_parts = long && !user_op && ranks > 2;
+    let reducing = || Tree::new(&groups, me, if in_parts || independent { SHARING_OUT } else { REDUCING });
+    let rooted = || led_by(groups.clone(), root);
+    let exclusive = kind == Kind::Exscan;
+
+    let mut steps = Schedule::default();
+    let out = &mut steps;
+    match kind {
+        Kind::Barrier | Kind::Finalize => allreduce::barrier(out, &reducing(), me),
+        Kind::Bcast => bcast::tree(out, &Tree::new(&rooted(), me, BROADCASTING)),
+        Kind::Gather | Kind::Gatherv => gather::by_host(out, &rooted(), me),
+        Kind::Scatter | Kind::Scatterv => scatter::by_host(out, &rooted(), me),
+        Kind::Allgather | Kind::Allgatherv | Kind::NewCommunicator => match groups.len() {
+            1 if long || ranks <= 2 * TEAM => allgather::direct(out, me, size),
+            1 => allgather::by_group(
+                out,
+                &groups[0].chunks(ranks.isqrt().max(TEAM)).map(Vec::from).collect::<Vec<_>>(),
+                me,
+            ),
+            all if all == ranks && ranks <= 2 * TEAM => allgather::direct(out, me, size),
+            _ => allgather::by_group(out, &groups, me),
+        },
+        Kind::Alltoall | Kind::Alltoallv => alltoall::direct(out, me, size),
+        Kind::Reduce if in_parts => reduce::in_parts(out, &reducing(), me, root),
+        Kind::Reduce => reduce::at_root(out, &reducing(), me, root),
+        Kind::Allreduce if in_parts => allreduce::in_parts(out, &reducing(), me),
+        Kind::Allreduce => allreduce::whole(out, &reducing(), me),
+        Kind::ReduceScatter => reduce_scatter::direct(out, me, size),
+        Kind::Scan | Kind::Exscan if independent || ranks <= TEAM => scan::direct(out, me, size, exclusive),
+        Kind::Scan | Kind::Exscan => scan::doubling(out, me, size, exclusive),
+    }
+    steps
+}
+
+/// The schedules that a communicator has used, with world ranks as the receivers of their sends.
+#[derive(Default)]
+pub(crate) struct Plans(FxHashMap<Shape, Arc<Schedule>>);
+
+impl Plans {
+    #[inline]
+    pub fn get(&mut self, shape: Shape, me: u32, members: &[Rank], hosts: &[u32]) -> Arc<Schedule> {
+        self.0.get(&shape).cloned().unwrap_or_else(|| self.make(shape, me, members, hosts))
+    }
+
+    #[cold]
+    fn make(&mut self, shape: Shape, me: u32, members: &[Rank], hosts: &[u32]) -> Arc<Schedule> {
+        let hosts: Vec<u32> = members.iter().map(|&member| hosts[member as usize]).collect();
+        let mut plan = schedule(shape, me, &hosts);
+        for step in &mut plan.steps {
+            if let Step::Send { to, .. } = step {
+                to.iter_mut().for_each(|rank| *rank = members[*rank as usize]);
+            }
+        }
+        if self.0.len() == CACHED {
+            self.0.clear();
+        }
+        self.0.entry(shape).or_insert(Arc::new(plan)).clone()
+    }
+}

@@ -1,0 +1,301 @@
+//! Messages on their way in, and the receives that wait for them.
+//!
+//! Only non-blocking receives are posted. A blocking one just keeps looking, so that a frame which it
+//! finds at the head of the transport goes straight into its array.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::communicator::COLLECTIVE;
+use crate::engine::FRAMES_PER_STEP;
+use crate::frame::kind;
+use crate::handles::{Handles, Key};
+use crate::matching::{Messages, Pattern, Receives};
+use crate::{Element, Engine, Header, Rank, Transport};
+
+enum Piece<T: Transport> {
+    Copied(Vec<u8>),
+    Leased(T::Lease),
+}
+
+/// The arguments of a non-blocking receive.
+#[derive(Clone, Copy)]
+pub(crate) struct Expectation {
+    pub pattern: Pattern,
+    pub element: Element,
+    pub count: u32,
+}
+
+/// A message, a posted receive, or the two once they have matched.
+pub(crate) struct Record<T: Transport> {
+    pub expectation: Option<Expectation>,
+    /// Not an envelope until a message is here.
+    pub header: Header,
+    pub from: Rank,
+    /// Bytes that have not arrived.
+    missing: u64,
+    /// Nobody wants the bytes.
+    pub abandoned: bool,
+    /// A short first piece, which needs no allocation here.
+    first: SmallVec<[u8; 32]>,
+    pieces: VecDeque<Piece<T>>,
+}
+
+impl<T: Transport> Record<T> {
+    #[inline]
+    fn new(expectation: Option<Expectation>) -> Self {
+        let (header, first, pieces) = Default::default();
+        Self { expectation, header, from: 0, missing: 0, abandoned: false, first, pieces }
+    }
+
+    #[inline]
+    pub fn is_matched(&self) -> bool {
+        self.header.is_envelope()
+    }
+
+    #[inline]
+    pub fn is_complete(&self) -> bool {
+        self.is_matched() && self.missing == 0
+    }
+
+    #[inline]
+    pub fn has_pieces(&self) -> bool {
+        !self.first.is_empty() || !self.pieces.is_empty()
+    }
+}
+
+pub(crate) struct Inbound<T: Transport> {
+    pub records: Handles<Record<T>>,
+    pub unexpected: Messages,
+    pub posted: Receives,
+    /// The messages with pieces still to come, by sender and id.
+    unfinished: FxHashMap<(Rank, u32), Key>,
+}
+
+impl<T: Transport> Default for Inbound<T> {
+    fn default() -> Self {
+        let (records, unexpected, posted, unfinished) = Default::default();
+        Self { records, unexpected, posted, unfinished }
+    }
+}
+
+impl<T: Transport> Inbound<T> {
+    pub fn len(&self) -> usize {
+        self.records.len()
+    }
+}
+
+/// A matched message that a call is reading.
+#[derive(Clone, Copy)]
+pub(crate) struct Incoming {
+    pub header: Header,
+    pub from: Rank,
+    /// Without a record, the message is the transport's oldest frame, and must be pulled, kept or
+    /// discarded before anything else reads frames.
+    pub record: Option<Key>,
+    pulled: usize,
+}
+
+impl<T: Transport> Engine<T> {
+    /// Matches the oldest message that fits the pattern, if one has arrived.
+    #[inline]
+    pub(crate) fn seek(&mut self, pattern: &Pattern) -> Option<Incoming> {
+        if let Some(key) = self.inbound.unexpected.take(pattern) {
+            let incoming = self.incoming(key);
+            self.acknowledge(incoming.from, &incoming.header);
+            return Some(incoming);
+        }
+        for _ in 0..FRAMES_PER_STEP {
+            let frame = self.transport.peek()?;
+            let (from, header, length) = (frame.from, *frame.header, frame.payload.len());
+            let message = Pattern::of(&header);
+            if !header.is_envelope()
+                || !pattern.meets(&message)
+                || self.inbound.posted.find(&message).is_some()
+            {
+                self.dispatch(from, &header);
+            } else if header.kind != kind::OFFER && header.bytes == length as u64 {
+                self.acknowledge(from, &header);
+                return Some(Incoming { header, from, record: None, pulled: 0 });
+            } else {
+                let key = self.open_record(None, from, &header)?;
+                self.acknowledge(from, &header);
+                return Some(self.incoming(key));
+            }
+        }
+        None
+    }
+
+    #[inline]
+    pub(crate) fn incoming(&self, key: Key) -> Incoming {
+        let record = &self.inbound.records[key];
+        Incoming { header: record.header, from: record.from, record: Some(key), pulled: 0 }
+    }
+
+    /// Hands the next piece, if it is here, to `sink` with its offset. Tells whether the message is done.
+    #[inline]
+    pub(crate) fn pull(&mut self, incoming: &mut Incoming, sink: impl FnOnce(usize, &[u8])) -> bool {
+        let Some(key) = incoming.record else {
+            sink(0, self.transport.peek().expect("the frame is still at the head").payload);
+            self.pop_frame(incoming.from);
+            return true;
+        };
+        // Reading no further ahead than needed is what holds back a faster sender.
+        for _ in 0..FRAMES_PER_STEP {
+            let record = &self.inbound.records[key];
+            if record.has_pieces() || record.is_complete() || !self.read_frame() {
+                break;
+            }
+        }
+        let record = &mut self.inbound.records[key];
+        let (first, later);
+        let piece: &[u8] = if record.first.is_empty() {
+            later = record.pieces.pop_front();
+            match &later {
+                Some(Piece::Copied(bytes)) => bytes,
+                Some(Piece::Leased(lease)) => lease,
+                None if record.is_complete() => &[],
+                None => return false,
+            }
+        } else {
+            first = std::mem::take(&mut record.first);
+            &first
+        };
+        sink(incoming.pulled, piece);
+        incoming.pulled += piece.len();
+        self.activity += 1;
+        let done = incoming.pulled as u64 == incoming.header.bytes;
+        if done {
+            self.inbound.records.remove(key);
+        }
+        done
+    }
+
+    /// Sets aside a message of which nothing has been pulled.
+    pub(crate) fn keep(&mut self, incoming: &Incoming) -> Option<Key> {
+        incoming.record.or_else(|| self.open_record(None, incoming.from, &incoming.header))
+    }
+
+    pub(crate) fn discard(&mut self, incoming: &Incoming) {
+        match incoming.record {
+            Some(key) => self.abandon(key),
+            None => self.pop_frame(incoming.from),
+        }
+    }
+
+    /// Drops a record's bytes, and those still to come.
+    pub(crate) fn abandon(&mut self, key: Key) {
+        let Some(record) = self.inbound.records.get_mut(key) else { return };
+        (record.abandoned, record.first, record.pieces) = (true, SmallVec::new(), VecDeque::new());
+        if record.is_complete() {
+            self.inbound.records.remove(key);
+        }
+    }
+
+    /// Throws away a message that was taken from the unexpected ones, as if a receive had matched it.
+    pub(crate) fn drop_unexpected(&mut self, key: Key) {
+        let incoming = self.incoming(key);
+        self.acknowledge(incoming.from, &incoming.header);
+        self.abandon(key);
+    }
+
+    #[inline]
+    pub(crate) fn post_receive(&mut self, expectation: Expectation) -> Key {
+        let Some(key) = self.inbound.unexpected.take(&expectation.pattern) else {
+            let key = self.inbound.records.insert(Record::new(Some(expectation)));
+            self.inbound.posted.push(expectation.pattern, key);
+            return key;
+        };
+        self.inbound.records[key].expectation = Some(expectation);
+        let incoming = self.incoming(key);
+        self.acknowledge(incoming.from, &incoming.header);
+        key
+    }
+
+    /// Tells the sender what it needs to know about a match.
+    #[inline]
+    fn acknowledge(&mut self, from: Rank, envelope: &Header) {
+        self.activity += 1;
+        if envelope.kind != kind::OFFER {
+            self.owe(from, envelope.bytes);
+        }
+        if envelope.kind != kind::EAGER {
+            self.send_control(from, Header::control(kind::MATCHED, envelope.id, 0));
+        }
+    }
+
+    pub(crate) fn accept_envelope(&mut self, from: Rank, header: &Header) {
+        let pattern = Pattern::of(header);
+        let receive = self.inbound.posted.take(&pattern);
+        let Some(key) = self.open_record(receive, from, header) else { return };
+        if receive.is_some() {
+            self.acknowledge(from, header);
+            if self.inbound.records[key].abandoned {
+                self.abandon(key);
+            }
+        } else if header.context & COLLECTIVE != 0 && !self.vet_collective_message(from, header) {
+            self.drop_unexpected(key);
+        } else {
+            self.inbound.unexpected.push(pattern, key);
+        }
+    }
+
+    /// Moves the envelope at the head of the transport into a posted receive's record, or a new one.
+    #[inline]
+    fn open_record(&mut self, receive: Option<Key>, from: Rank, header: &Header) -> Option<Key> {
+        let key = receive.unwrap_or_else(|| self.inbound.records.insert(Record::new(None)));
+        let record = &mut self.inbound.records[key];
+        (record.header, record.from, record.missing) = (*header, from, header.bytes);
+        if self.store_piece(key, from)? > 0 {
+            self.inbound.unfinished.insert((from, header.id), key);
+        }
+        Some(key)
+    }
+
+    pub(crate) fn accept_piece(&mut self, from: Rank, id: u32) {
+        let key = self.inbound.unfinished.get(&(from, id)).copied();
+        let Some(key) = key.filter(|&key| self.inbound.records.get(key).is_some()) else {
+            return self.reject_frame(from);
+        };
+        if self.store_piece(key, from) == Some(0) {
+            self.inbound.unfinished.remove(&(from, id));
+            if self.inbound.records[key].abandoned {
+                self.abandon(key);
+            }
+        }
+    }
+
+    /// Moves the payload at the head of the transport into a record, and returns the bytes still missing.
+    #[inline]
+    fn store_piece(&mut self, key: Key, from: Rank) -> Option<u64> {
+        let record = &mut self.inbound.records[key];
+        let payload = self.transport.peek()?.payload;
+        if !record.header.admits_piece(record.missing, payload.len()) {
+            self.reject_frame(from);
+            return None;
+        }
+        let is_first = record.missing == record.header.bytes;
+        record.missing -= payload.len() as u64;
+        if record.abandoned || payload.is_empty() {
+            self.transport.pop();
+        } else if is_first && payload.len() <= record.first.inline_size() {
+            record.first = SmallVec::from_slice(payload);
+            self.transport.pop();
+        } else if let Some(lease) = self.transport.pop_lease() {
+            record.pieces.push_back(Piece::Leased(lease));
+        } else {
+            let copy = self.transport.peek()?.payload.to_vec();
+            if is_first {
+                record.first = SmallVec::from_vec(copy);
+            } else {
+                record.pieces.push_back(Piece::Copied(copy));
+            }
+            self.transport.pop();
+        }
+        let missing = record.missing;
+        self.count_received(from);
+        Some(missing)
+    }
+}

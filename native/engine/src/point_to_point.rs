@@ -1,0 +1,346 @@
+//! Sends, receives and probes.
+
+use crate::engine::FRAMES_PER_STEP;
+use crate::error::Member;
+use crate::flow::cost;
+use crate::frame::kind;
+use crate::handles::Key;
+use crate::inbound::{Expectation, Incoming};
+use crate::matching::Pattern;
+use crate::outbound::{Pumped, Sending};
+use crate::{Buffer, Comm, Element, Engine, Error, Header, Rank, Request, Result, Task, Transport, Wait};
+
+/// Where a message goes.
+#[derive(Clone, Copy, Debug)]
+pub struct Envelope {
+    pub comm: Comm,
+    pub dest: i32,
+    pub tag: i32,
+}
+
+/// Which messages a receive takes. `None` is a wildcard.
+#[derive(Clone, Copy, Debug)]
+pub struct Selector {
+    pub comm: Comm,
+    pub source: Option<i32>,
+    pub tag: Option<i32>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SendMode {
+    pub synchronous: bool,
+    /// Exempt from strictness.
+    pub buffered: bool,
+    pub nonblocking: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Status {
+    pub source: u32,
+    pub tag: i32,
+    pub element: Element,
+    pub count: u32,
+    pub bytes: u64,
+}
+
+impl Status {
+    fn of(header: &Header) -> Self {
+        let element = header.element().unwrap_or(Element::Byte);
+        Self { source: header.source, tag: header.tag, element, count: header.count, bytes: header.bytes }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Received {
+    Whole(Status),
+    /// The objects need more bytes than the buffer has, and wait under this request.
+    Deferred(Status, Request),
+}
+
+impl<T: Transport> Engine<T> {
+    /// Sends at once where it can, and otherwise returns the task that will.
+    #[inline]
+    pub fn send<'a>(
+        &mut self,
+        to: Envelope,
+        buffer: &'a Buffer<'a>,
+        mode: SendMode,
+    ) -> Result<Option<SendTask<'a, T>>> {
+        let comm = self.communicator(to.comm)?;
+        let envelope = Header {
+            kind: kind::EAGER,
+            element: buffer.element as u8,
+            source: comm.rank,
+            context: comm.context,
+            tag: to.tag,
+            bytes: buffer.bytes as u64,
+            count: buffer.count,
+            ..Header::default()
+        };
+        let to = comm.peer(to.dest)?;
+        let synchronous = mode.synchronous || self.strict && !mode.buffered;
+        if !synchronous
+            && !self.outbound.is_backlogged(to)
+            && self.send_at_once(to, &envelope, |out| buffer.read(0, out))
+        {
+            return Ok(None);
+        }
+        Ok(Some(SendTask { buffer, envelope, to, synchronous, nonblocking: mode.nonblocking, sending: None }))
+    }
+
+    #[inline]
+    fn pattern(&self, selector: Selector) -> Result<Pattern> {
+        let comm = self.communicator(selector.comm)?;
+        if let Some(source) = selector.source {
+            comm.peer(source)?;
+        }
+        Ok(Pattern {
+            context: comm.context,
+            source: selector.source.map(|source| source as u32),
+            tag: selector.tag,
+        })
+    }
+
+    #[inline]
+    pub fn receive<'a>(&self, selector: Selector, buffer: &'a Buffer<'a>) -> Result<Receive<'a>> {
+        Ok(Receive { buffer, count: buffer.count, stage: Stage::Seeking(self.pattern(selector)?) })
+    }
+
+    #[inline]
+    pub fn start_receive(&mut self, selector: Selector, element: Element, count: u32) -> Result<Request> {
+        let pattern = self.pattern(selector)?;
+        Ok(Request::Receive(self.post_receive(Expectation { pattern, element, count })))
+    }
+
+    /// The count that the receive was started with applies, not the buffer's.
+    #[inline]
+    pub fn finish_receive<'a>(&self, request: Request, buffer: &'a Buffer<'a>) -> Result<Receive<'a>> {
+        let Request::Receive(key) = request else { return Err(Error::StaleRequest.into()) };
+        let record = self.inbound.records.get(key).filter(|record| !record.abandoned);
+        let Some(expectation) = record.and_then(|record| record.expectation) else {
+            return Err(Error::StaleRequest.into());
+        };
+        Ok(Receive { buffer, count: expectation.count, stage: Stage::Posted(key) })
+    }
+
+    pub fn probe(&self, selector: Selector) -> Result<Probe> {
+        self.pattern(selector).map(Probe)
+    }
+}
+
+/// A send that could not go out at once. Gives a request if it leaves work behind.
+pub struct SendTask<'a, T: Transport> {
+    buffer: &'a Buffer<'a>,
+    envelope: Header,
+    to: Rank,
+    synchronous: bool,
+    nonblocking: bool,
+    sending: Option<Sending<T>>,
+}
+
+impl<T: Transport> SendTask<'_, T> {
+    /// Whether a non-blocking send must wait because too many copies are held already.
+    fn is_starved(&self, engine: &mut Engine<T>) -> bool {
+        self.nonblocking && !engine.flow.may_copy_for(self.to) && !engine.affords(cost(self.envelope.bytes))
+    }
+}
+
+impl<T: Transport> Task<T> for SendTask<'_, T> {
+    type Output = Option<Request>;
+
+    fn advance(&mut self, engine: &mut Engine<T>) -> Option<Result<Self::Output>> {
+        if self.sending.is_none() && self.is_starved(engine) {
+            if engine.transport.is_gone(self.to) {
+                engine.note_undeliverable(self.to, &self.envelope);
+                return Some(Ok(None));
+            }
+            engine.plead(self.to);
+            return None;
+        }
+        let sending = self
+            .sending
+            .get_or_insert_with(|| engine.begin_sending(self.envelope, &[self.to], self.synchronous));
+        if !sending.announced && engine.outbound.is_backlogged(self.to) {
+            engine.push_outbound();
+        }
+        let pumped = if !sending.announced && engine.outbound.is_backlogged(self.to) {
+            Pumped::Full(self.to)
+        } else {
+            sending.pump(engine, &|offset, out| self.buffer.read(offset, out))
+        };
+        match pumped {
+            Pumped::Done => return Some(Ok(None)),
+            Pumped::Moved => return None,
+            Pumped::Full(_) | Pumped::Unmatched => {}
+        }
+        if self.nonblocking {
+            if let Ok(rest) = Engine::copy_rest(sending, self.buffer) {
+                let request = Request::Send(sending.envelope.id);
+                engine.detach(self.sending.take()?, rest);
+                return Some(Ok(Some(request)));
+            }
+            // With no memory for a copy, waiting is the only way to lose nothing.
+            self.nonblocking = false;
+        }
+        engine.read_frames();
+        None
+    }
+
+    fn waits(&self, engine: &Engine<T>, waits: &mut Vec<Wait>) {
+        waits.push(self.sending.as_ref().map_or(Wait::Allowance(self.to), |sending| sending.wait(engine)));
+    }
+}
+
+pub struct Receive<'a> {
+    buffer: &'a Buffer<'a>,
+    count: u32,
+    stage: Stage,
+}
+
+enum Stage {
+    Seeking(Pattern),
+    Posted(Key),
+    Pulling(Incoming),
+}
+
+impl Receive<'_> {
+    /// Packed bytes go with any primitive type, and an empty message has no type.
+    #[inline]
+    fn accepts(&self, header: &Header) -> std::result::Result<(), Refusal> {
+        let (element, room) = (self.buffer.element, self.buffer.bytes as u64);
+        let is_packed = |a: Element, b: Element| a == Element::Packed && b != Element::Object;
+        let whole_elements = header.bytes & (element.size() as u64 - 1) == 0;
+        let same_type = header.element == element as u8;
+        let convertible =
+            || header.element().is_some_and(|sent| is_packed(sent, element) || is_packed(element, sent));
+        if header.count == 0 {
+            Ok(())
+        } else if !(whole_elements && (same_type || convertible())) {
+            Err(Refusal::Datatype)
+        } else if same_type && header.count > self.count || element != Element::Object && header.bytes > room
+        {
+            Err(Refusal::Count)
+        } else if header.bytes > room {
+            Err(Refusal::ObjectBytes)
+        } else {
+            Ok(())
+        }
+    }
+
+    #[cold]
+    fn refuse<T: Transport>(
+        &self,
+        engine: &mut Engine<T>,
+        incoming: &Incoming,
+        refusal: Refusal,
+    ) -> Result<Received> {
+        let Incoming { header, from, .. } = *incoming;
+        let (status, expected) = (Status::of(&header), self.buffer.element);
+        let Status { tag, count, element, .. } = status;
+        let (sender, receiver) =
+            (Member { rank: header.source, world: from }, engine.own_member(header.context));
+        let error = match refusal {
+            Refusal::ObjectBytes => {
+                let key = engine.keep(incoming).ok_or(Error::BadFrame { from })?;
+                let expectation = Expectation { pattern: Pattern::of(&header), element, count };
+                engine.inbound.records[key].expectation = Some(expectation);
+                return Ok(Received::Deferred(status, Request::Receive(key)));
+            }
+            Refusal::Datatype => {
+                Error::WrongDatatype { sender, receiver, tag, count, sent: element, expected }
+            }
+            Refusal::Count => {
+                let fitting = (self.buffer.bytes / element.size()) as u32;
+                let room = if element == Element::Object { self.count } else { fitting };
+                Error::TooLong { sender, receiver, tag, count, element, room }
+            }
+        };
+        engine.discard(incoming);
+        Err(error.into())
+    }
+
+    #[inline]
+    fn outcome(&self, header: &Header) -> Received {
+        let element = self.buffer.element;
+        let bytes = if header.count == 0 { 0 } else { header.bytes };
+        let count =
+            if element == Element::Object { header.count } else { (bytes >> element.size_log2()) as u32 };
+        Received::Whole(Status { source: header.source, tag: header.tag, element, count, bytes })
+    }
+}
+
+enum Refusal {
+    Datatype,
+    Count,
+    ObjectBytes,
+}
+
+impl<T: Transport> Task<T> for Receive<'_> {
+    type Output = Received;
+
+    #[inline]
+    fn advance(&mut self, engine: &mut Engine<T>) -> Option<Result<Received>> {
+        let mut incoming = match self.stage {
+            Stage::Seeking(ref pattern) => engine.seek(pattern)?,
+            Stage::Posted(key) => {
+                let is_waiting =
+                    |engine: &Engine<T>| engine.inbound.records.get(key).is_some_and(|it| !it.is_matched());
+                for _ in 0..FRAMES_PER_STEP {
+                    if !is_waiting(engine) || !engine.read_frame() {
+                        break;
+                    }
+                }
+                match engine.inbound.records.get(key).filter(|record| !record.abandoned) {
+                    None => return Some(Err(Error::StaleRequest.into())),
+                    Some(record) if !record.is_matched() => return None,
+                    Some(_) => engine.incoming(key),
+                }
+            }
+            Stage::Pulling(incoming) => incoming,
+        };
+        if let Err(refusal) = self.accepts(&incoming.header) {
+            return Some(self.refuse(engine, &incoming, refusal));
+        }
+        if incoming.header.count == 0 {
+            engine.discard(&incoming);
+        } else if !engine.pull(&mut incoming, |offset, piece| self.buffer.write(offset, piece)) {
+            if let Some(key) = incoming.record {
+                // The message is this call's now, and no longer a request's.
+                engine.inbound.records[key].expectation = None;
+            }
+            self.stage = Stage::Pulling(incoming);
+            return None;
+        }
+        Some(Ok(self.outcome(&incoming.header)))
+    }
+
+    fn waits(&self, _: &Engine<T>, waits: &mut Vec<Wait>) {
+        waits.extend(match self.stage {
+            Stage::Seeking(pattern) => Some(Wait::Message(pattern)),
+            Stage::Posted(key) => Some(Wait::Piece(key)),
+            Stage::Pulling(incoming) => incoming.record.map(Wait::Piece),
+        });
+    }
+}
+
+pub struct Probe(Pattern);
+
+impl<T: Transport> Task<T> for Probe {
+    type Output = Status;
+
+    fn advance(&mut self, engine: &mut Engine<T>) -> Option<Result<Status>> {
+        for _ in 0..FRAMES_PER_STEP {
+            if let Some(key) = engine.inbound.unexpected.find(&self.0) {
+                return Some(Ok(Status::of(&engine.inbound.records[key].header)));
+            }
+            if !engine.read_frame() {
+                break;
+            }
+        }
+        None
+    }
+
+    fn waits(&self, _: &Engine<T>, waits: &mut Vec<Wait>) {
+        waits.push(Wait::Message(self.0));
+    }
+}

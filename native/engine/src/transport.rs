@@ -1,0 +1,76 @@
+//! What the engine needs from the layer below.
+
+use std::ops::Deref;
+
+use crate::Header;
+
+/// A rank in the whole job.
+pub type Rank = u32;
+
+/// Every piece of a message but the last is a multiple of this, so that none splits a pair of doubles.
+pub const PIECE_ALIGNMENT: usize = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Posted {
+    Sent,
+    /// There is no room now. Room comes without any help from the receiver's program.
+    Full,
+    /// The receiver has left the job, and the frame is dropped.
+    Gone,
+}
+
+/// The oldest frame that has arrived.
+pub struct Frame<'a> {
+    pub from: Rank,
+    pub header: &'a Header,
+    pub payload: &'a [u8],
+}
+
+/// Moves frames, in order between any two ranks. No method blocks.
+pub trait Transport {
+    /// A payload that was written once, to be posted to each of its readers.
+    type Staged;
+    /// A payload that has arrived and stays readable until it is dropped.
+    type Lease: Deref<Target = [u8]>;
+
+    /// The longest payload that [`post`](Self::post) takes: a positive multiple of [`PIECE_ALIGNMENT`].
+    fn inline_limit(&self, to: Rank) -> usize;
+
+    /// Sends a frame whose payload `fill` writes in place.
+    fn post(&mut self, to: Rank, header: &Header, length: usize, fill: impl FnOnce(&mut [u8])) -> Posted;
+
+    /// Has `fill` write the next piece of a message of `total` bytes, and returns it with its length.
+    /// That is `remaining` or a multiple of [`PIECE_ALIGNMENT`]. `None` means that the piece should be
+    /// posted inline.
+    fn stage(
+        &mut self,
+        readers: &[Rank],
+        remaining: usize,
+        total: usize,
+        fill: impl FnOnce(&mut [u8]),
+    ) -> Option<(Self::Staged, usize)>;
+
+    /// To be called for each reader until the result is not [`Posted::Full`].
+    fn post_staged(&mut self, to: Rank, header: &Header, staged: &Self::Staged) -> Posted;
+
+    fn peek(&mut self) -> Option<Frame<'_>>;
+
+    /// Drops the frame that [`peek`](Self::peek) gave.
+    fn pop(&mut self);
+
+    /// Like [`pop`](Self::pop), but keeps the payload without copying it. Where that is not possible,
+    /// does nothing and returns `None`.
+    fn pop_lease(&mut self) -> Option<Self::Lease>;
+
+    /// Whether the longest frame would not be refused.
+    fn has_room(&mut self, to: Rank) -> bool;
+
+    /// Asks to be woken when there is room.
+    fn await_room(&mut self, to: Rank);
+
+    /// Makes a rank read its frames even if its program is busy.
+    fn nudge(&mut self, to: Rank);
+
+    /// Whether a rank has left the job. If so, all that it sent is already on its way to `peek`.
+    fn is_gone(&self, rank: Rank) -> bool;
+}

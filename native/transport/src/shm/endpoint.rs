@@ -1,0 +1,183 @@
+//! One rank's use of the shared memory.
+
+use std::sync::atomic::Ordering;
+
+use mpj_engine::{Frame, Header, Posted, Rank, Transport};
+
+use super::Bell;
+use super::inbox::{INLINE_LIMIT, Label};
+use super::pool::{ChunkRef, Lease, Pool};
+use super::segment::Segment;
+
+pub struct Endpoint {
+    segment: &'static Segment,
+    rank: u32,
+    /// The position of the oldest frame in our inbox.
+    head: u64,
+    /// How far each rank had read its inbox when we last looked.
+    seen_heads: Vec<u64>,
+    pool: Pool,
+}
+
+/// What a rank's threads sleep on. Needs no lock.
+#[derive(Clone, Copy)]
+pub struct Bells {
+    segment: &'static Segment,
+    rank: u32,
+}
+
+impl Endpoint {
+    /// The memory stays mapped until the process ends.
+    ///
+    /// # Safety
+    /// Among all processes that map this segment, there must be only one endpoint with this rank, ever.
+    pub unsafe fn new(segment: Segment, rank: u32) -> Self {
+        let seen_heads = vec![0; segment.ranks() as usize];
+        Self { segment: Box::leak(Box::new(segment)), rank, head: 0, seen_heads, pool: Pool::new(rank) }
+    }
+
+    pub fn bells(&self) -> Bells {
+        Bells { segment: self.segment, rank: self.rank }
+    }
+
+    #[inline]
+    fn push(&mut self, to: Rank, header: &Header, length: usize, indirect: bool, fill: impl FnOnce(&mut [u8])) -> Posted {
+        let presence = &self.segment.mailbox(to).presence;
+        if presence.gone.load(Ordering::Acquire) {
+            return Posted::Gone;
+        }
+        let label = Label { from: self.rank as u16, length: length as u16, indirect };
+        if !self.segment.inbox(to).push(&mut self.seen_heads[to as usize], label, header, fill) {
+            return Posted::Full;
+        }
+        presence.frames.ring();
+        Posted::Sent
+    }
+
+    #[inline]
+    fn oldest(&self) -> Option<(Label, &Header, &[u8])> {
+        // SAFETY: this is the rank's only endpoint, and popping needs `&mut self`, which ends the borrow.
+        unsafe { self.segment.inbox(self.rank).peek(self.head) }
+    }
+
+    #[inline]
+    fn advance_head(&mut self, label: Label) {
+        self.head = self.segment.inbox(self.rank).pop(self.head, label);
+    }
+}
+
+impl Transport for Endpoint {
+    type Staged = ChunkRef;
+    type Lease = Lease;
+
+    #[inline]
+    fn inline_limit(&self, _: Rank) -> usize {
+        INLINE_LIMIT
+    }
+
+    #[inline]
+    fn post(&mut self, to: Rank, header: &Header, length: usize, fill: impl FnOnce(&mut [u8])) -> Posted {
+        assert!(length <= INLINE_LIMIT);
+        self.push(to, header, length, false, fill)
+    }
+
+    fn stage(
+        &mut self,
+        readers: &[Rank],
+        remaining: usize,
+        total: usize,
+        fill: impl FnOnce(&mut [u8]),
+    ) -> Option<(ChunkRef, usize)> {
+        let chunk = self.pool.write(self.segment, readers.len() as u32, remaining, total, fill)?;
+        Some((chunk, chunk.length()))
+    }
+
+    fn post_staged(&mut self, to: Rank, header: &Header, chunk: &ChunkRef) -> Posted {
+        let posted = self.push(to, header, ChunkRef::BYTES, true, |out| out.copy_from_slice(&chunk.to_bytes()));
+        if posted == Posted::Gone {
+            chunk.release(self.segment, self.rank);
+        }
+        posted
+    }
+
+    #[inline]
+    fn peek(&mut self) -> Option<Frame<'_>> {
+        let (label, header, mut payload) = self.oldest()?;
+        let from = Rank::from(label.from);
+        if label.indirect {
+            // SAFETY: the frame makes us a reader until it is popped, which ends this borrow.
+            payload = unsafe { ChunkRef::from_bytes(payload).bytes(self.segment, from) };
+        }
+        Some(Frame { from, header, payload })
+    }
+
+    #[inline]
+    fn pop(&mut self) {
+        match self.oldest() {
+            Some((label, ..)) if label.indirect => drop(self.pop_lease()),
+            Some((label, ..)) => self.advance_head(label),
+            None => {}
+        }
+    }
+
+    #[inline]
+    fn pop_lease(&mut self) -> Option<Lease> {
+        let (label, _, payload) = self.oldest().filter(|(label, ..)| label.indirect)?;
+        let chunk = ChunkRef::from_bytes(payload);
+        self.advance_head(label);
+        // SAFETY: the frame made us a reader, and it is popped, so nothing else releases the chunk.
+        Some(unsafe { Lease::new(self.segment, label.from.into(), chunk) })
+    }
+
+    fn has_room(&mut self, to: Rank) -> bool {
+        self.is_gone(to) || self.segment.inbox(to).has_room_for_any(&mut self.seen_heads[to as usize])
+    }
+
+    fn await_room(&mut self, to: Rank) {
+        let word = &self.segment.mailbox(to).attention.want_room[self.rank as usize / 64];
+        word.fetch_or(1 << (self.rank % 64), Ordering::SeqCst);
+        self.nudge(to);
+    }
+
+    fn nudge(&mut self, to: Rank) {
+        Bells { segment: self.segment, rank: to }.ask_attention();
+    }
+
+    fn is_gone(&self, rank: Rank) -> bool {
+        self.segment.mailbox(rank).presence.gone.load(Ordering::Acquire)
+    }
+}
+
+impl Bells {
+    /// Rings when a frame or awaited room arrives, or a rank leaves.
+    pub fn frames(&self) -> &'static Bell {
+        &self.segment.mailbox(self.rank).presence.frames
+    }
+
+    /// Rings when the rank is asked for its attention.
+    pub fn attention(&self) -> &'static Bell {
+        &self.segment.mailbox(self.rank).attention.bell
+    }
+
+    fn ask_attention(&self) {
+        self.segment.mailbox(self.rank).attention.asked.store(true, Ordering::SeqCst);
+        self.attention().ring();
+        self.frames().ring();
+    }
+
+    /// Tells whether the rank was asked since the last call. If so, it must read its frames and then
+    /// [announce room](Self::announce_room).
+    pub fn take_request(&self) -> bool {
+        self.segment.mailbox(self.rank).attention.asked.swap(false, Ordering::SeqCst)
+    }
+
+    pub fn announce_room(&self) {
+        for (index, word) in self.segment.mailbox(self.rank).attention.want_room.iter().enumerate() {
+            let mut waiting = word.swap(0, Ordering::SeqCst);
+            while waiting != 0 {
+                self.segment.mailbox(index as u32 * 64 + waiting.trailing_zeros()).presence.frames.ring();
+                waiting &= waiting - 1;
+            }
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! Frames between the ranks of one host, through shared memory.
+//!
+//! Each rank has one inbox, which all senders write to and which holds headers and short payloads.
+//! Long payloads go into chunks of a pool that the sender owns, and the frame points to the chunk.
+
+mod bell;
+#[cfg(not(loom))]
+mod endpoint;
+#[cfg(not(loom))]
+mod inbox;
+#[cfg(all(test, loom))]
+mod models;
+#[cfg(not(loom))]
+mod pool;
+mod ring;
+#[cfg(not(loom))]
+mod segment;
+mod sync;
+
+pub use bell::{Bell, Ticket};
+#[cfg(not(loom))]
+pub use {
+    endpoint::{Bells, Endpoint},
+    segment::{MAX_RANKS, Segment},
+};

@@ -1,0 +1,128 @@
+//! The chunks that carry long payloads.
+//!
+//! The owner writes a chunk whose count of readers is zero, and each reader lowers the count when it is
+//! done. A reader may keep a chunk for as long as it likes: when none is free, payloads travel through
+//! the inbox instead.
+
+use std::ops::Deref;
+use std::slice;
+use std::sync::atomic::Ordering;
+
+use super::segment::Segment;
+
+pub const CHUNK_BYTES: usize = 32 * 1024;
+pub const CHUNKS: usize = 1024;
+
+/// Shorter pieces let the receiver start sooner, and longer ones cost less for each byte.
+const LEAST_PIECE: usize = 8 * 1024;
+const PIECES_WANTED: usize = 16;
+
+/// The payload of a frame that points into its sender's pool.
+#[derive(Clone, Copy, Debug)]
+pub struct ChunkRef {
+    index: u16,
+    length: u32,
+    /// It has one reader, who can free it with a plain store.
+    exclusive: bool,
+}
+
+impl ChunkRef {
+    pub const BYTES: usize = 8;
+
+    pub fn length(self) -> usize {
+        self.length as usize
+    }
+
+    pub fn to_bytes(self) -> [u8; Self::BYTES] {
+        (u64::from(self.length) << 32 | u64::from(self.exclusive) << 16 | u64::from(self.index)).to_ne_bytes()
+    }
+
+    #[inline]
+    pub fn from_bytes(bytes: &[u8]) -> Self {
+        let bits = u64::from_ne_bytes(bytes.try_into().expect("an indirect frame holds a reference"));
+        Self { index: bits as u16, exclusive: bits >> 16 & 1 != 0, length: (bits >> 32) as u32 }
+    }
+
+    /// # Safety
+    /// The caller must be one of the chunk's readers, and be done with the result before it releases it.
+    #[inline]
+    pub unsafe fn bytes(self, segment: &Segment, owner: u32) -> &[u8] {
+        assert!(self.length() <= CHUNK_BYTES);
+        // SAFETY: the range is inside the chunk, which its owner leaves alone while it has readers.
+        unsafe { slice::from_raw_parts(segment.chunk(owner, self.index.into()), self.length()) }
+    }
+
+    /// Counts off one reader.
+    #[inline]
+    pub fn release(self, segment: &Segment, owner: u32) {
+        let readers = &segment.mailbox(owner).readers[usize::from(self.index)];
+        if self.exclusive {
+            readers.store(0, Ordering::Release);
+        } else {
+            readers.fetch_sub(1, Ordering::Release);
+        }
+    }
+}
+
+/// The owner's side of a pool.
+pub struct Pool {
+    owner: u32,
+}
+
+impl Pool {
+    /// There must be one for each rank.
+    pub fn new(owner: u32) -> Self {
+        Self { owner }
+    }
+
+    /// Fills a free chunk with the next piece of a message.
+    pub fn write(
+        &mut self,
+        segment: &Segment,
+        readers: u32,
+        remaining: usize,
+        total: usize,
+        fill: impl FnOnce(&mut [u8]),
+    ) -> Option<ChunkRef> {
+        let counts = &segment.mailbox(self.owner).readers;
+        // The lowest free chunk, so that the same few stay in the caches and the rest cost no memory.
+        let index = counts.iter().position(|count| count.load(Ordering::Acquire) == 0)?;
+        let length = remaining.min((total / PIECES_WANTED).next_power_of_two().clamp(LEAST_PIECE, CHUNK_BYTES));
+        // SAFETY: the range is inside the chunk, which has no readers, and only this pool writes to it.
+        fill(unsafe { slice::from_raw_parts_mut(segment.chunk(self.owner, index), length) });
+        counts[index].store(readers, Ordering::Relaxed);
+        Some(ChunkRef { index: index as u16, length: length as u32, exclusive: readers == 1 })
+    }
+}
+
+/// One reader's hold on a chunk.
+pub struct Lease {
+    segment: &'static Segment,
+    owner: u32,
+    chunk: ChunkRef,
+}
+
+impl Lease {
+    /// # Safety
+    /// The caller must be one of the chunk's readers, and leave releasing it to the lease.
+    pub(super) unsafe fn new(segment: &'static Segment, owner: u32, chunk: ChunkRef) -> Self {
+        Self { segment, owner, chunk }
+    }
+}
+
+impl Deref for Lease {
+    type Target = [u8];
+
+    #[inline]
+    fn deref(&self) -> &[u8] {
+        // SAFETY: the lease is a reader until it is dropped.
+        unsafe { self.chunk.bytes(self.segment, self.owner) }
+    }
+}
+
+impl Drop for Lease {
+    #[inline]
+    fn drop(&mut self) {
+        self.chunk.release(self.segment, self.owner);
+    }
+}
