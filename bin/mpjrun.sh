@@ -15,7 +15,7 @@ case $self in
   *) lib=../lib ;;
 esac
 
-case $(uname -sm) in
+case $(command -p uname -sm) in
   "Linux x86_64") platform=linux-x86_64 ;;
   "Linux aarch64") platform=linux-aarch64 ;;
   *) platform=unknown ;;

@@ -130,6 +130,14 @@ public final class Native {
   /** Ends the job with this exit code and message. Never returns. */
   public static native void abort(int code, String message);
 
+  /**
+   * Runs the launcher in this process, and gives its exit code.
+   *
+   * @param words separated by zero bytes: the jar, the JDK, this JVM's class path, and then the
+   *     command line of {@code mpjrun}
+   */
+  public static native int launch(byte[] words);
+
   /** The name of this machine. */
   public static native String hostName();
 

@@ -15,7 +15,10 @@ public final class NativeLoader {
   /** The version in Cargo.toml. Nothing loads if the two differ. */
   private static final String VERSION = "0.1.0";
 
-  private static final String OVERRIDE = "mpj.library";
+  static final String OVERRIDE = "mpj.library";
+
+  /** Set by the launcher, where the jar's library also lies beside it. */
+  private static final String UNPACKED = "mpj.unpacked";
 
   private static boolean loaded;
 
@@ -32,10 +35,10 @@ public final class NativeLoader {
       return;
     }
     String override = System.getProperty(OVERRIDE);
-    if (override == null) {
-      loadFromJar();
-    } else {
+    if (override != null) {
       loadFile(override);
+    } else if (!loadUnpacked()) {
+      loadFromJar();
     }
     // Set first, because asking for the version initializes Native, which comes back here.
     loaded = true;
@@ -53,6 +56,18 @@ public final class NativeLoader {
       System.load(new File(path).getAbsolutePath());
     } catch (UnsatisfiedLinkError e) {
       throw new Failure("cannot load -D" + OVERRIDE + "=" + path + ": " + e.getMessage(), e);
+    }
+  }
+
+  private static boolean loadUnpacked() {
+    String path = System.getProperty(UNPACKED);
+    try {
+      if (path != null) {
+        System.load(path);
+      }
+      return path != null;
+    } catch (UnsatisfiedLinkError mountedNoexec) {
+      return false;
     }
   }
 

@@ -1,0 +1,105 @@
+//! Which `java` the ranks run, and the options that it gets besides the user's.
+
+use std::ffi::OsString;
+use std::path::{self, Path, PathBuf};
+use std::{env, fs};
+
+use crate::{Refusal, refuse};
+
+#[derive(Debug)]
+pub struct Jvm {
+    pub program: PathBuf,
+    /// Unknown where `java` is a script in front of the JDK, or the JDK does not say.
+    version: Option<u32>,
+}
+
+impl Jvm {
+    pub fn find(home: Option<&Path>) -> Result<Self, Refusal> {
+        let name = format!("java{}", env::consts::EXE_SUFFIX);
+        let from_environment = env::var_os("JAVA_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
+        let found = match home.or(from_environment.as_deref()) {
+            Some(home) if home.join("bin").join(&name).is_file() => home.join("bin").join(name),
+            Some(home) => refuse!(
+                "JAVA_HOME is {}, which has no bin/java. Set it to a JDK, or unset it to use the PATH",
+                home.display()
+            ),
+            None => env::split_paths(&env::var_os("PATH").unwrap_or_default())
+                .map(|folder| folder.join(&name))
+                .find(|program| program.is_file())
+                .ok_or_else(|| {
+                    Refusal(
+                        "cannot find java. Install Java 8 or later, and add it to the PATH or set JAVA_HOME"
+                            .into(),
+                    )
+                })?,
+        };
+        // The ranks may have another working directory.
+        let program = path::absolute(&found).unwrap_or(found);
+        Ok(Self { version: version_of(&program), program })
+    }
+
+    /// The options that go before the user's. `crowded`: ranks have under two cores each.
+    pub fn default_options(&self, user_options: &[OsString], crowded: bool) -> Vec<OsString> {
+        let from_environment =
+            ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"].into_iter().filter_map(env::var_os);
+        let chosen: Vec<_> = user_options.iter().cloned().chain(from_environment).collect();
+        let chosen = chosen.join(" ".as_ref());
+        defaults(self.version, &chosen.to_string_lossy(), crowded).into_iter().map(OsString::from).collect()
+    }
+}
+
+fn defaults(version: Option<u32>, chosen: &str, crowded: bool) -> Vec<&'static str> {
+    const NATIVE_ACCESS: &str = "--enable-native-access=ALL-UNNAMED";
+    // From 24 the JVM warns without this option, and before 17 it rejects it.
+    let mut options = match version {
+        Some(24..) => vec![NATIVE_ACCESS],
+        Some(_) => vec![],
+        None => vec!["-XX:+IgnoreUnrecognizedVMOptions", NATIVE_ACCESS],
+    };
+    // The counters live in a file, which a killed JVM leaves behind.
+    if !chosen.contains("UsePerfData") && !chosen.contains("PerfDisableSharedMem") {
+        options.push("-XX:+PerfDisableSharedMem");
+    }
+    // A JVM picks this collector when it has one core, but cannot know that other ranks use the rest.
+    // Two collectors are an error, so any option that concerns one, or may hide one, leaves it alone.
+    let concerns_collector = |word: &str| {
+        word.starts_with('@')
+            || word.contains("-XX:")
+                && ["GC", "G1", "Flags=", "VMOptionsFile=", "AggressiveHeap", "StringDeduplication"]
+                    .iter()
+                    .any(|part| word.contains(part))
+    };
+    if crowded && !chosen.split_whitespace().any(concerns_collector) {
+        options.push("-XX:+UseSerialGC");
+    }
+    options
+}
+
+/// Reads the JDK's own record, because asking `java` would take as long as a short job.
+fn version_of(program: &Path) -> Option<u32> {
+    let program = program.canonicalize().ok()?;
+    let home = program.parent()?.parent()?;
+    if home.join("lib/rt.jar").exists() || home.join("jre/lib/rt.jar").exists() {
+        return Some(8);
+    }
+    let release = fs::read_to_string(home.join("release")).ok()?;
+    let version = release.lines().find_map(|line| line.strip_prefix("JAVA_VERSION=\""))?;
+    version.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_users_choices_win() {
+        assert_eq!(
+            defaults(Some(17), "-Xmx1g -Dx=GC", true),
+            ["-XX:+PerfDisableSharedMem", "-XX:+UseSerialGC"]
+        );
+        for chosen in ["-XX:+UseZGC", "-XX:MaxGCPauseMillis=5", "-XX:VMOptionsFile=f", "@f"] {
+            assert_eq!(defaults(Some(17), chosen, true), ["-XX:+PerfDisableSharedMem"], "{chosen}");
+        }
+        assert!(defaults(Some(8), "-XX:-PerfDisableSharedMem", false).is_empty());
+    }
+}

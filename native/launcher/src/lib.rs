@@ -1,0 +1,107 @@
+//! Runs a job: reads the command line (`options`), decides what to run where (`plan`), starts each
+//! rank (`start`), and watches them to the end (`supervise`).
+#![forbid(unsafe_code)]
+
+mod argument_file;
+mod hosts;
+mod input;
+mod jvm;
+mod options;
+mod output;
+mod plan;
+mod report;
+mod start;
+mod supervise;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::thread;
+use std::time::Instant;
+
+use mpj_transport::os::Signal;
+
+use options::Request;
+use plan::Plan;
+
+/// What the program that hosts the launcher knows.
+#[derive(Debug, Default)]
+pub struct Installation {
+    /// Holds package `mpi`, and goes first on each rank's class path.
+    pub jar: PathBuf,
+    /// The JDK of the ranks, if not the environment's.
+    pub java_home: Option<PathBuf>,
+    /// Goes after the class path of the command line.
+    pub class_path: Option<OsString>,
+}
+
+/// How the launcher should end.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Exit {
+    Code(i32),
+    /// It was sent this signal.
+    Signal(Signal),
+}
+
+impl Exit {
+    pub fn code(self) -> i32 {
+        match self {
+            Self::Code(code) => code,
+            Self::Signal(signal) => signal.exit_code(),
+        }
+    }
+}
+
+/// Why no job was run, and what to do about it.
+#[derive(Debug, PartialEq)]
+struct Refusal(String);
+
+macro_rules! refuse {
+    ($($message:tt)*) => { return Err($crate::Refusal(format!($($message)*))) };
+}
+use refuse;
+
+/// Does what a command line asks, and explains any failure on standard error.
+pub fn run(installation: &Installation, words: Vec<OsString>) -> Exit {
+    serve(installation, words).unwrap_or_else(|Refusal(reason)| {
+        say(&reason);
+        Exit::Code(2)
+    })
+}
+
+fn serve(installation: &Installation, words: Vec<OsString>) -> Result<Exit, Refusal> {
+    let answer = match options::parse(words)? {
+        Request::Help => include_str!("usage.txt").into(),
+        Request::Version => format!("mpj-rs {} (the API of MPJ Express 0.44)\n", env!("CARGO_PKG_VERSION")),
+        Request::CheckHosts(file) => {
+            hosts::require_local(&file)?;
+            "The hosts are ready. No daemons are needed.\n".into()
+        }
+        Request::Run(options) => {
+            let plan = Plan::new(installation, *options)?;
+            plan.notes.iter().for_each(|note| say(note));
+            return supervise::run(&plan);
+        }
+    };
+    // A reader that has gone wants no answer.
+    let _ = io::stdout().write_all(answer.as_bytes());
+    Ok(Exit::Code(0))
+}
+
+fn say(message: &str) {
+    // There is nowhere else to say it.
+    let _ = io::stderr().write_all(format!("mpjrun: {}\n", message.trim_end()).as_bytes());
+}
+
+/// Runs `work` on a thread of its own, with a small stack because each rank needs several.
+fn background(work: impl FnOnce() + Send + 'static) -> io::Result<thread::JoinHandle<()>> {
+    thread::Builder::new().name("mpjrun".into()).stack_size(256 << 10).spawn(work)
+}
+
+fn receive_until<T>(from: &Receiver<T>, deadline: Option<Instant>) -> Result<T, RecvTimeoutError> {
+    match deadline {
+        Some(deadline) => from.recv_timeout(deadline.saturating_duration_since(Instant::now())),
+        None => Ok(from.recv()?),
+    }
+}
