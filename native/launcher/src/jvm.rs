@@ -38,41 +38,23 @@ impl Jvm {
         Ok(Self { version: version_of(&program), program })
     }
 
-    /// The options that go before the user's. `crowded`: ranks have under two cores each.
-    pub fn default_options(&self, user_options: &[OsString], crowded: bool) -> Vec<OsString> {
-        let from_environment =
-            ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"].into_iter().filter_map(env::var_os);
-        let chosen: Vec<_> = user_options.iter().cloned().chain(from_environment).collect();
-        let chosen = chosen.join(" ".as_ref());
-        defaults(self.version, &chosen.to_string_lossy(), crowded).into_iter().map(OsString::from).collect()
+    /// The options that go before the user's, which therefore win.
+    pub fn default_options(&self) -> Vec<OsString> {
+        const NATIVE_ACCESS: &str = "--enable-native-access=ALL-UNNAMED";
+        // From 24 the JVM warns without this option, and before 17 it rejects it.
+        let mut options = match self.version {
+            Some(24..) => vec![NATIVE_ACCESS],
+            Some(_) => vec![],
+            None => vec!["-XX:+IgnoreUnrecognizedVMOptions", NATIVE_ACCESS],
+        };
+        // The counters live in a file, which a killed JVM leaves behind. A choice in the environment
+        // would lose to ours, because the JVM reads it first.
+        let mut inherited = ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"].into_iter().filter_map(env::var_os);
+        if !inherited.any(|chosen| chosen.to_string_lossy().contains("UsePerfData")) {
+            options.push("-XX:-UsePerfData");
+        }
+        options.into_iter().map(OsString::from).collect()
     }
-}
-
-fn defaults(version: Option<u32>, chosen: &str, crowded: bool) -> Vec<&'static str> {
-    const NATIVE_ACCESS: &str = "--enable-native-access=ALL-UNNAMED";
-    // From 24 the JVM warns without this option, and before 17 it rejects it.
-    let mut options = match version {
-        Some(24..) => vec![NATIVE_ACCESS],
-        Some(_) => vec![],
-        None => vec!["-XX:+IgnoreUnrecognizedVMOptions", NATIVE_ACCESS],
-    };
-    // The counters live in a file, which a killed JVM leaves behind.
-    if !chosen.contains("UsePerfData") && !chosen.contains("PerfDisableSharedMem") {
-        options.push("-XX:+PerfDisableSharedMem");
-    }
-    // A JVM picks this collector when it has one core, but cannot know that other ranks use the rest.
-    // Two collectors are an error, so any option that concerns one, or may hide one, leaves it alone.
-    let concerns_collector = |word: &str| {
-        word.starts_with('@')
-            || word.contains("-XX:")
-                && ["GC", "G1", "Flags=", "VMOptionsFile=", "AggressiveHeap", "StringDeduplication"]
-                    .iter()
-                    .any(|part| word.contains(part))
-    };
-    if crowded && !chosen.split_whitespace().any(concerns_collector) {
-        options.push("-XX:+UseSerialGC");
-    }
-    options
 }
 
 /// Reads the JDK's own record, because asking `java` would take as long as a short job.
@@ -85,21 +67,4 @@ fn version_of(program: &Path) -> Option<u32> {
     let release = fs::read_to_string(home.join("release")).ok()?;
     let version = release.lines().find_map(|line| line.strip_prefix("JAVA_VERSION=\""))?;
     version.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_users_choices_win() {
-        assert_eq!(
-            defaults(Some(17), "-Xmx1g -Dx=GC", true),
-            ["-XX:+PerfDisableSharedMem", "-XX:+UseSerialGC"]
-        );
-        for chosen in ["-XX:+UseZGC", "-XX:MaxGCPauseMillis=5", "-XX:VMOptionsFile=f", "@f"] {
-            assert_eq!(defaults(Some(17), chosen, true), ["-XX:+PerfDisableSharedMem"], "{chosen}");
-        }
-        assert!(defaults(Some(8), "-XX:-PerfDisableSharedMem", false).is_empty());
-    }
 }

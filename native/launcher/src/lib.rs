@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod argument_file;
+mod hosted;
 mod hosts;
 mod input;
 mod jvm;
@@ -22,6 +23,7 @@ use std::time::Instant;
 
 use mpj_transport::os::Signal;
 
+pub use hosted::run_in_jvm;
 use options::Request;
 use plan::Plan;
 

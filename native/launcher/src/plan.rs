@@ -57,7 +57,7 @@ impl Plan {
         let notes = notes(&options, ranks)?;
 
         let jvm = Jvm::find(installation.java_home.as_deref())?;
-        let mut head = jvm.default_options(&options.jvm_options, 2 * ranks > cores);
+        let mut head = jvm.default_options();
         head.extend(unpacked_library(&installation.jar));
         head.extend(options.jvm_options.iter().cloned());
         head.extend(["-cp".into(), class_path(installation, jar, &options)?, RANK_MAIN.into()]);

@@ -1,0 +1,115 @@
+package mpi.tests.launch;
+
+import static mpi.tests.launch.CommandLineTest.AWKWARD;
+import static mpi.tests.launch.Fixtures.ECHO;
+import static mpi.tests.launch.Fixtures.assertEchoed;
+import static mpi.tests.launch.Fixtures.assertOneMessage;
+import static mpi.tests.launch.Fixtures.echoJar;
+import static mpi.tests.launch.Fixtures.shell;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+
+import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import mpi.tests.support.Dist;
+import mpi.tests.support.Jdks;
+import mpi.tests.support.Job;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Starting a job from a JVM, and finding the native library. */
+class WaysToLaunchTest {
+  private static final Path STARTER = Dist.HOME.resolve("lib/starter.jar");
+  private static final String WITH_LIBRARY = Dist.JAR + ":" + Dist.PROGRAMS;
+
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @EnumSource(Jdks.class)
+  void theJarAloneRunsAJobAndLeavesNoFile(Jdks jdk) throws IOException {
+    Path jar = Files.copy(Dist.JAR, folder.resolve("mpj.jar"));
+    String temporary = "-Djava.io.tmpdir=" + folder;
+    Job job = Job.command("java", temporary, "-jar", jar, temporary).np(4).classPath(Dist.PROGRAMS);
+    assertEchoed(job.jdk(jdk).env("LC_ALL", "C").args(ECHO).args((Object[]) AWKWARD).run(), 4, AWKWARD);
+    assertArrayEquals(new String[] {"mpj.jar"}, folder.toFile().list());
+  }
+
+  @Test
+  void anIdeAppendsItsOptionsToTheStarters() throws IOException {
+    Job job = Job.command("java", "-jar", STARTER, "-np", 2, "-Dfile.encoding=UTF-8", "-classpath", Dist.PROGRAMS);
+    assertEchoed(job.args(ECHO, "x").run(), 2, "x");
+
+    Path file = Files.writeString(folder.resolve("options"), "-classpath\r\n\"" + Dist.PROGRAMS + "\"\r\n");
+    assertEchoed(Job.command("java", "-jar", Dist.HOME.resolve("lib/mpi.jar"), "-np", 1, "@" + file, ECHO).run(), 1);
+  }
+
+  @Test
+  void theStartersClassRunsAJobAndPassesOnItsExitCode() {
+    Job job = Job.command("java", "-cp", STARTER, "runtime.starter.MPJRun", Endings.class.getName(), "exit");
+    job.np(2).classPath(Dist.PROGRAMS).run().assertExitCode(3).assertStderrHas("rank 1 exited with code 3");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"JDK_8", "JDK_17"})
+  void aPropertyStartsRanksFromPlainJava(Jdks jdk) {
+    Job job = Job.command("java", "-Dmpj.np=3", "-Dshow=p", "-Dp=a b").jdk(jdk).classPath(WITH_LIBRARY);
+    List<String> own = List.of("-np", "7", "x y", "");
+    assertEchoed(job.args(ECHO).args(own.toArray()).run(), 3, "smpdev", own, " a b");
+  }
+
+  @Test
+  void thePropertyWorksForAFatJar() throws IOException {
+    Path fat = Files.copy(Dist.JAR, folder.resolve("fat app.jar"));
+    Path classes = folder.resolve("classes");
+    Fixtures.echoFolder(classes);
+    try (FileSystem jar = FileSystems.newFileSystem(fat)) {
+      String file = ECHO.replace('.', '/') + ".class";
+      Files.createDirectories(jar.getPath(file).getParent());
+      Files.copy(classes.resolve(file), jar.getPath(file));
+      Files.writeString(jar.getPath("META-INF/MANIFEST.MF"), "Main-Class: " + ECHO + "\n");
+    }
+    assertEchoed(Job.command("java", "-Dmpj.np=2", "-jar", fat, "x").run(), 2, "x");
+  }
+
+  @Test
+  void plainJavaIsToldHowToLaunch() {
+    Job.command("java", "-cp", WITH_LIBRARY, ECHO).run().assertFailure("MPIException", "mpjrun.sh", "-Dmpj.np");
+    assertOneMessage(Job.command("java", "-Dmpj.np=x", "-cp", WITH_LIBRARY, ECHO).run(), "not \"x\"");
+  }
+
+  @Test
+  void theDistributionCanBeMovedAndLinkedTo() throws IOException {
+    Path jar = echoJar(folder.resolve("app.jar"), ECHO);
+    String move = "cp -r \"${MPJRUN%/bin/*}\" 'new höme'; mkdir links; ln -s '../new höme/bin/mpjrun.sh' links/run";
+    shell(move).directory(folder).run().assertSuccess();
+    Job job = Job.command(folder.resolve("links/run"), "-np", 2, jar).env("MPJ_HOME", "/stale");
+    assertEchoed(job.run(), 2);
+
+    // As after unpacking with a tool that drops permissions.
+    shell("chmod -x new*/lib/native/*/*").directory(folder).run().assertSuccess();
+    assertEchoed(job.run(), 2);
+  }
+
+  @Test
+  void anUnusableTemporaryFolderIsPassedOver() {
+    Job job = Job.command("java", "-Djava.io.tmpdir=" + folder.resolve("missing"), "-Duser.home=" + folder);
+    job.args("-jar", Dist.JAR, "--version").run().assertSuccess().assertStdoutHas("mpj-rs");
+    assertArrayEquals(new String[0], folder.toFile().list());
+  }
+
+  @Test
+  void aLibraryThatCannotBeLoadedIsExplained() {
+    // No file can grow, as on a full disk.
+    String full = "ulimit -f 0; trap '' XFSZ; \"$JAVA_HOME/bin/java\" -XX:-UsePerfData -Djava.io.tmpdir=. -Duser.home=. -jar \"$JAR\" -h";
+    shell(full).env("JAR", Dist.JAR.toString()).directory(folder).run().assertFailure("-Djava.io.tmpdir=FOLDER");
+    assertArrayEquals(new String[0], folder.toFile().list());
+
+    assertOneMessage(Job.command("java", "-Dos.arch=vax", "-jar", Dist.JAR).run(), "no native library for linux-vax");
+    assertOneMessage(Job.command("java", "-Dmpj.library=missing", "-jar", Dist.JAR).run(), "cannot load -Dmpj.library=missing");
+  }
+}
