@@ -20,7 +20,8 @@ fun registerFormatter(name: String, summary: String, vararg flags: String) = tas
     args(*flags)
     val sources = fileTree(rootDir) { include("java/*/src/**/*.java", "examples/**/src/**/*.java", "tests/src/**/*.java") }
     val only = providers.gradleProperty("only").getOrElse("")
-    argumentProviders.add(CommandLineArgumentProvider { sources.map { it.path }.filter { only in it } })
+    val root = rootDir
+    argumentProviders.add(CommandLineArgumentProvider { sources.map { it.toRelativeString(root) }.filter { only in it } })
 }
 
 registerFormatter("format", "Formats the Java source.", "--replace")

@@ -75,9 +75,12 @@ public final class Launch {
     throw new Failure("to start ranks, mpj.jar must be a file on the class path");
   }
 
-  /** This JVM's options, without those that are for one process only or that ranks inherit anyway. */
+  /**
+   * This JVM's options, without those that are for one process only or that ranks inherit anyway.
+   */
   private static List<String> optionsForRanks() {
-    List<String> options = new ArrayList<>(ManagementFactory.getRuntimeMXBean().getInputArguments());
+    List<String> options =
+        new ArrayList<>(ManagementFactory.getRuntimeMXBean().getInputArguments());
     for (String name : Arrays.asList("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")) {
       for (String inherited : System.getenv().getOrDefault(name, "").split("\\s+")) {
         options.remove(inherited);
@@ -101,8 +104,11 @@ public final class Launch {
     String program = isJar ? classPath : command.split(" ", 2)[0];
     if (!command.substring(program.length()).trim().equals(String.join(" ", arguments).trim())) {
       throw new Failure(
-          "-D" + RANKS + " starts the program again on each rank, so it must be a compiled class or a jar"
-              + " whose main passes its arguments to Init unchanged. This JVM runs: " + command);
+          "-D"
+              + RANKS
+              + " starts the program again on each rank, so it must be a compiled class or a jar"
+              + " whose main passes its arguments to Init unchanged. This JVM runs: "
+              + command);
     }
     return program;
   }

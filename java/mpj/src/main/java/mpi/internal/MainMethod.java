@@ -26,10 +26,16 @@ final class MainMethod {
     try (JarFile jar = new JarFile(path, false)) {
       Manifest manifest = jar.getManifest();
       String name =
-          manifest == null ? null : manifest.getMainAttributes().getValue(Attributes.Name.MAIN_CLASS);
+          manifest == null
+              ? null
+              : manifest.getMainAttributes().getValue(Attributes.Name.MAIN_CLASS);
       if (name == null) {
         throw new Failure(
-            "the manifest of " + path + " has no Main-Class. Name the class: -cp " + path + " CLASS");
+            "the manifest of "
+                + path
+                + " has no Main-Class. Name the class: -cp "
+                + path
+                + " CLASS");
       }
       return name.trim();
     } catch (IOException e) {
@@ -95,9 +101,12 @@ final class MainMethod {
 
   private static String advice(String className) {
     if (className.endsWith(".java") || className.endsWith(".class")) {
-      return "Name the compiled class, without " + className.substring(className.lastIndexOf('.')) + ".";
+      return "Name the compiled class, without "
+          + className.substring(className.lastIndexOf('.'))
+          + ".";
     }
-    return "Give its full name with the package, and its folder or jar with -cp. The class path was "
+    return "Give its full name with the package, and its folder or jar with -cp. The class path was"
+               + " "
         + System.getProperty("java.class.path");
   }
 }

@@ -46,7 +46,10 @@ public final class NativeLoader {
     if (!VERSION.equals(version)) {
       loaded = false;
       throw new Failure(
-          "the jar is mpj-rs " + VERSION + " but its native library is " + version
+          "the jar is mpj-rs "
+              + VERSION
+              + " but its native library is "
+              + version
               + ". Use both from one release.");
     }
   }
@@ -75,13 +78,19 @@ public final class NativeLoader {
     String resource = "native/" + platform() + "/" + System.mapLibraryName("mpj");
     if (NativeLoader.class.getResource(resource) == null) {
       throw new Failure(
-          "this jar has no native library for " + platform()
-              + ". Build one with `cargo build --release` in the source of mpj-rs " + VERSION
-              + ", and name it with -D" + OVERRIDE + "=FILE.");
+          "this jar has no native library for "
+              + platform()
+              + ". Build one with `cargo build --release` in the source of mpj-rs "
+              + VERSION
+              + ", and name it with -D"
+              + OVERRIDE
+              + "=FILE.");
     }
     // The temporary folder may be full, or mounted noexec.
     String[] folders = {
-      System.getProperty("java.io.tmpdir"), System.getProperty("user.home"), System.getProperty("user.dir")
+      System.getProperty("java.io.tmpdir"),
+      System.getProperty("user.home"),
+      System.getProperty("user.dir")
     };
     StringBuilder reasons = new StringBuilder();
     for (String folder : folders) {
@@ -94,7 +103,8 @@ public final class NativeLoader {
     }
     throw new Failure(
         "cannot unpack and load the native library. Name a folder that has room and allows programs"
-            + " to run with -Djava.io.tmpdir=FOLDER. Tried:" + reasons);
+            + " to run with -Djava.io.tmpdir=FOLDER. Tried:"
+            + reasons);
   }
 
   private static void loadCopy(String resource, Path folder) throws IOException {

@@ -14,8 +14,8 @@ import java.util.Set;
 
 /**
  * The main class of every rank that our launcher starts. It calls the program's {@code main}, and
- * ends the job if that throws. Left to the JVM, each rank would print its own trace, and a rank with
- * other threads would not even exit.
+ * ends the job if that throws. Left to the JVM, each rank would print its own trace, and a rank
+ * with other threads would not even exit.
  */
 public final class RankMain {
   private static final int PREFIX_LENGTH = 3;
@@ -68,7 +68,12 @@ public final class RankMain {
         thread.getUncaughtExceptionHandler().uncaughtException(thread, thrown);
       }
     } catch (RuntimeException | StackOverflowError fromTheProgramsCode) {
-      text.append("(reporting " + thrown.getClass().getName() + " threw " + fromTheProgramsCode.getClass().getName() + ")");
+      text.append(
+          "(reporting "
+              + thrown.getClass().getName()
+              + " threw "
+              + fromTheProgramsCode.getClass().getName()
+              + ")");
     }
     endJob(text.toString());
   }

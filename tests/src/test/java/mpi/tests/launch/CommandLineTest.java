@@ -27,7 +27,9 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** The options and arguments of mpjrun.sh. */
 class CommandLineTest {
-  static final String[] AWKWARD = {"a b", "", "it's \"x\"", "$HOME;*", "@file", "größe 日本", "-Dx=1"};
+  static final String[] AWKWARD = {
+    "a b", "", "it's \"x\"", "$HOME;*", "@file", "größe 日本", "-Dx=1"
+  };
 
   @TempDir Path folder;
 
@@ -43,7 +45,8 @@ class CommandLineTest {
   @ParameterizedTest
   @EnumSource(Jdks.class)
   void javaMayBeAScriptOnThePath(Jdks jdk) throws IOException {
-    Path script = Files.writeString(folder.resolve("java"), "#!/bin/sh\n\"$REAL/bin/java\" \"$@\"\n");
+    Path script =
+        Files.writeString(folder.resolve("java"), "#!/bin/sh\n\"$REAL/bin/java\" \"$@\"\n");
     script.toFile().setExecutable(true);
     Job job = Job.of(ECHO).np(2).env("JAVA_HOME", null).env("PATH", folder.toString());
     assertEchoed(job.env("REAL", jdk.home().toString()).run(), 2);
@@ -51,7 +54,8 @@ class CommandLineTest {
 
   @Test
   void oldFlagsAreReadAnywhereAndTheUsersJvmOptionsWin() {
-    Job job = Job.command(Dist.MPJRUN, "-Dshow=p", "-Dp=a b", "-XX:+UseParallelGC", "-psl", 1024, ECHO);
+    Job job =
+        Job.command(Dist.MPJRUN, "-Dshow=p", "-Dp=a b", "-XX:+UseParallelGC", "-psl", 1024, ECHO);
     job.args("x", "-np", 3, "-dport", 4000, "-cp", Dist.PROGRAMS, "-src", "y", "-dev", "multicore");
     assertEchoed(job.run(), 3, "smpdev", List.of("x", "y"), " a b");
   }
@@ -75,7 +79,8 @@ class CommandLineTest {
   void jarsRunWithOrWithoutTheFlag() throws IOException {
     Path jar = echoJar(folder.resolve("my app.jar"), ECHO);
     assertEchoed(Job.command(Dist.MPJRUN, "-np", 2, "-jar", jar, "x").run(), 2, "x");
-    assertEchoed(Job.command(Dist.MPJRUN, "my app.jar", "x", "-np", 1).directory(folder).run(), 1, "x");
+    assertEchoed(
+        Job.command(Dist.MPJRUN, "my app.jar", "x", "-np", 1).directory(folder).run(), 1, "x");
     assertOneMessage(Job.command(Dist.MPJRUN, echoJar(jar, null)).run(), "has no Main-Class");
   }
 
@@ -88,7 +93,10 @@ class CommandLineTest {
   @Test
   void mainMayBeAsJava25AllowsIt() throws IOException {
     Files.writeString(folder.resolve("Short.java"), "void main() { IO.println(\"short\"); }");
-    Job.command(Jdks.JDK_25.home().resolve("bin/javac"), "Short.java").directory(folder).run().assertSuccess();
+    Job.command(Jdks.JDK_25.home().resolve("bin/javac"), "Short.java")
+        .directory(folder)
+        .run()
+        .assertSuccess();
     Job job = Job.of("Short").np(2).classPath(folder).jdk(Jdks.JDK_25);
     assertEquals(List.of("short", "short"), job.run().assertSuccess().lines());
   }
@@ -110,13 +118,17 @@ class CommandLineTest {
         "-machinesfile missing Main | cannot read the machines file missing",
       })
   void aMistakeGetsOneMessage(String words, String message) {
-    assertOneMessage(Job.command(Dist.MPJRUN).args((Object[]) words.split(" ")).directory(folder).run(), message);
+    assertOneMessage(
+        Job.command(Dist.MPJRUN).args((Object[]) words.split(" ")).directory(folder).run(),
+        message);
   }
 
   @Test
   void aMissingJavaGetsOneMessage() {
     assertOneMessage(Job.of(ECHO).env("JAVA_HOME", folder.toString()).run(), "has no bin/java");
-    assertOneMessage(Job.of(ECHO).env("JAVA_HOME", null).env("PATH", folder.toString()).run(), "cannot find java");
+    assertOneMessage(
+        Job.of(ECHO).env("JAVA_HOME", null).env("PATH", folder.toString()).run(),
+        "cannot find java");
   }
 
   @Test
@@ -134,14 +146,16 @@ class CommandLineTest {
 
   @Test
   void batchScriptsRunWhenTheirHostsAreThisMachine() throws IOException {
-    Files.writeString(folder.resolve("machines"), "# two slots\r\nlocalhost\r\n\r\n 127.0.0.1:4\r\n");
+    Files.writeString(
+        folder.resolve("machines"), "# two slots\r\nlocalhost\r\n\r\n 127.0.0.1:4\r\n");
     String script =
         "set -e; PATH=${MPJRUN%/*}:$PATH; mpjboot machines >/dev/null\n"
             + ("mpjrun.sh -np 2 -machinesfile machines -dev niodev " + ECHO + "; mpjhalt machines");
     assertEchoed(shell(script).directory(folder).run(), 2, "niodev", List.of(), "");
 
     Files.writeString(folder.resolve("machines"), "localhost\nfar.invalid\n");
-    assertOneMessage(shell(script).directory(folder).run(), "line 2 of machines names the host far.invalid");
+    assertOneMessage(
+        shell(script).directory(folder).run(), "line 2 of machines names the host far.invalid");
     assertOneMessage(Job.of(ECHO).flags("-dev", "hybdev").directory(folder).run(), "far.invalid");
     assertEchoed(Job.of(ECHO).np(1).directory(folder).run(), 1);
   }

@@ -29,7 +29,8 @@ class EndingTest {
     // A test that runs in the background has inherited an ignored SIGINT.
     Job job = Job.command("env", "--default-signal");
     if (inJvm) {
-      job.flags(System.getProperty("java.home") + "/bin/java", "-XX:-UsePerfData", "-jar", Dist.JAR);
+      job.flags(
+          System.getProperty("java.home") + "/bin/java", "-XX:-UsePerfData", "-jar", Dist.JAR);
     } else {
       job.flags(Dist.MPJRUN);
     }
@@ -74,7 +75,8 @@ class EndingTest {
   void aRankKilledInALargeTransferEndsTheJob() {
     try (RunningJob job = ending("transfer").start()) {
       signal("KILL", Long.parseLong(job.awaitStdout(" is sending").stdout().split(" ")[0]));
-      Result result = job.await().assertExitCode(137).assertStderrHas("rank 1 was killed by SIGKILL");
+      Result result =
+          job.await().assertExitCode(137).assertStderrHas("rank 1 was killed by SIGKILL");
       assertEquals(1, result.stderr().lines().count(), result::toString);
     }
   }
@@ -87,7 +89,8 @@ class EndingTest {
       job.process().toHandle().destroyForcibly();
       job.await().assertExitCode(137);
       for (ProcessHandle process : processes) {
-        Path counters = Path.of("/tmp/hsperfdata_" + System.getProperty("user.name"), "" + process.pid());
+        Path counters =
+            Path.of("/tmp/hsperfdata_" + System.getProperty("user.name"), "" + process.pid());
         assertFalse(Files.exists(counters), counters::toString);
       }
     }
@@ -100,18 +103,26 @@ class EndingTest {
       signal(name, job.awaitStdout("last words").process().pid());
       job.awaitStdout("hook 0").awaitStdout("hook 1").awaitStdout("hook 2");
       job.process().toHandle().destroy();
-      assertEquals("mpjrun: got SIG" + name + ", so the job was ended\n", job.await().assertExitCode(code).stderr());
+      assertEquals(
+          "mpjrun: got SIG" + name + ", so the job was ended\n",
+          job.await().assertExitCode(code).stderr());
     }
   }
 
   @Test
   void aTimeLimitEndsTheJob() {
-    ending("stay").flags("-timeout", 0.5).run().assertExitCode(124).assertStderrHas("-timeout 0.5", "ranks 0-2");
+    ending("stay")
+        .flags("-timeout", 0.5)
+        .run()
+        .assertExitCode(124)
+        .assertStderrHas("-timeout 0.5", "ranks 0-2");
   }
 
   @Test
   void exitingAfterFinalizeLetsOtherRanksAndTheirThreadsFinish() {
-    assertEquals(List.of("thread of 0", "thread of 2"), ending("exit-after-finalize").run().assertSuccess().sortedLines());
+    assertEquals(
+        List.of("thread of 0", "thread of 2"),
+        ending("exit-after-finalize").run().assertSuccess().sortedLines());
   }
 
   @Test

@@ -30,12 +30,18 @@ final class Fixtures {
         .env("CLASSPATH", Dist.PROGRAMS);
   }
 
-  /** Asserts that {@link Echo} ran on these ranks, and printed {@code shown} after its arguments. */
-  static void assertEchoed(Result result, int ranks, String device, List<String> own, String shown) {
+  /**
+   * Asserts that {@link Echo} ran on these ranks, and printed {@code shown} after its arguments.
+   */
+  static void assertEchoed(
+      Result result, int ranks, String device, List<String> own, String shown) {
     String rest = own.isEmpty() ? "" : ", " + String.join(", ", own);
     List<String> expected =
         IntStream.range(0, ranks)
-            .mapToObj(rank -> "%d/%d [%1$d, %2$d, %s%s] %s%s".formatted(rank, ranks, device, rest, own, shown))
+            .mapToObj(
+                rank ->
+                    "%d/%d [%1$d, %2$d, %s%s] %s%s"
+                        .formatted(rank, ranks, device, rest, own, shown))
             .toList();
     assertEquals(expected, result.assertSuccess().sortedLines());
   }

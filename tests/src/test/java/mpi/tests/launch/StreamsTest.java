@@ -24,7 +24,8 @@ class StreamsTest {
 
   @Test
   void linesOfDifferentRanksNeverMix() {
-    Result result = Job.of(STREAMS).np(4).flags("-tag-output").args("pieces").run().assertExitCode(0);
+    Result result =
+        Job.of(STREAMS).np(4).flags("-tag-output").args("pieces").run().assertExitCode(0);
     assertEquals(4 * (Streams.LINES + 1), result.lines().size());
     for (int rank = 0; rank < 4; rank++) {
       String tag = "[" + rank + "] ";
@@ -42,7 +43,8 @@ class StreamsTest {
   void aPromptShowsAndInputGoesToRankZero() throws IOException {
     try (RunningJob job = Job.of(STREAMS).np(2).args("ask").start()) {
       type(job.awaitStdout("name? "), "Ada\n");
-      assertEquals("name? rank 0 read Ada\nrank 1 read null\n", job.await().assertSuccess().stdout());
+      assertEquals(
+          "name? rank 0 read Ada\nrank 1 read null\n", job.await().assertSuccess().stdout());
     }
   }
 
@@ -57,19 +59,25 @@ class StreamsTest {
 
   @Test
   void aReaderThatLeavesEndsTheJobQuietly() {
-    Result result = shell("mpjrun -np 2 " + STREAMS + " forever | head -1; echo ${PIPESTATUS[0]}").run();
+    Result result =
+        shell("mpjrun -np 2 " + STREAMS + " forever | head -1; echo ${PIPESTATUS[0]}").run();
     assertEquals(List.of("more", "141"), result.assertSuccess().lines());
   }
 
   @Test
   void outputThatCannotBeWrittenFailsTheJob() {
-    shell("mpjrun -np 2 " + STREAMS + " forever >/dev/full").run().assertFailure("cannot write the job's output");
+    shell("mpjrun -np 2 " + STREAMS + " forever >/dev/full")
+        .run()
+        .assertFailure("cannot write the job's output");
   }
 
   @Test
   void aReaderThatStallsDoesNotKeepTheRanksAlive() throws IOException {
     // The reader starts only once this test closes its input.
-    String script = "{ mpjrun -np 2 -timeout 1 " + STREAMS + " forever; echo ended $? >&2; } | { read -r _ <&3; cat >/dev/null; }";
+    String script =
+        "{ mpjrun -np 2 -timeout 1 "
+            + STREAMS
+            + " forever; echo ended $? >&2; } | { read -r _ <&3; cat >/dev/null; }";
     try (RunningJob job = shell("exec 3<&0; " + script).start()) {
       job.awaitThat("the ranks start", () -> countJvms(job) > 0);
       job.awaitThat("the ranks end", () -> countJvms(job) == 0);
@@ -81,21 +89,30 @@ class StreamsTest {
   @Test
   void jobControlWorksAtATerminal() throws IOException {
     Path script = Requirements.program("script", "bsdutils");
-    Job terminal = Job.command("env", "--default-signal", script, "-qec", "bash --norc --noediting -ib", "/dev/null");
-    terminal.env("MPJRUN", Dist.MPJRUN.toString()).env("CLASSPATH", Dist.PROGRAMS).env("HISTFILE", "");
+    Job terminal =
+        Job.command(
+            "env", "--default-signal", script, "-qec", "bash --norc --noediting -ib", "/dev/null");
+    terminal
+        .env("MPJRUN", Dist.MPJRUN.toString())
+        .env("CLASSPATH", Dist.PROGRAMS)
+        .env("HISTFILE", "");
     String ask = "\"$MPJRUN\" -np 2 " + STREAMS + " ask";
     try (RunningJob job = terminal.start()) {
       // In the background the job runs, and leaves typing to the shell.
       type(job, ask + " &\n");
       type(job.awaitStdout("name? "), "echo $((6*7))-shell; fg\n");
       job.awaitStdout("42-shell");
-      job.awaitThat("the job is in the foreground", () -> job.stdout().split("42-shell")[1].contains(" ask"));
+      job.awaitThat(
+          "the job is in the foreground", () -> job.stdout().split("42-shell")[1].contains(" ask"));
 
       type(job, "\032");
       job.awaitStdout("Stopped");
-      job.awaitThat("the ranks are suspended", () -> job.processes().stream().filter(StreamsTest::isSuspendedJvm).count() == 2);
+      job.awaitThat(
+          "the ranks are suspended",
+          () -> job.processes().stream().filter(StreamsTest::isSuspendedJvm).count() == 2);
       type(job, "fg; echo code-$?\n");
-      job.awaitThat("the ranks go on", () -> job.processes().stream().noneMatch(StreamsTest::isSuspendedJvm));
+      job.awaitThat(
+          "the ranks go on", () -> job.processes().stream().noneMatch(StreamsTest::isSuspendedJvm));
       type(job, "Ada\n");
       job.awaitStdout("rank 0 read Ada").awaitStdout("code-0");
 
@@ -117,7 +134,8 @@ class StreamsTest {
 
   private static boolean isSuspendedJvm(ProcessHandle process) {
     try {
-      return isJvm(process) && Files.readString(Path.of("/proc/" + process.pid() + "/stat")).contains(") T ");
+      return isJvm(process)
+          && Files.readString(Path.of("/proc/" + process.pid() + "/stat")).contains(") T ");
     } catch (IOException gone) {
       return false;
     }

@@ -35,29 +35,50 @@ class WaysToLaunchTest {
     Path jar = Files.copy(Dist.JAR, folder.resolve("mpj.jar"));
     String temporary = "-Djava.io.tmpdir=" + folder;
     Job job = Job.command("java", temporary, "-jar", jar, temporary).np(4).classPath(Dist.PROGRAMS);
-    assertEchoed(job.jdk(jdk).env("LC_ALL", "C").args(ECHO).args((Object[]) AWKWARD).run(), 4, AWKWARD);
+    assertEchoed(
+        job.jdk(jdk).env("LC_ALL", "C").args(ECHO).args((Object[]) AWKWARD).run(), 4, AWKWARD);
     assertArrayEquals(new String[] {"mpj.jar"}, folder.toFile().list());
   }
 
   @Test
   void anIdeAppendsItsOptionsToTheStarters() throws IOException {
-    Job job = Job.command("java", "-jar", STARTER, "-np", 2, "-Dfile.encoding=UTF-8", "-classpath", Dist.PROGRAMS);
+    Job job =
+        Job.command(
+            "java",
+            "-jar",
+            STARTER,
+            "-np",
+            2,
+            "-Dfile.encoding=UTF-8",
+            "-classpath",
+            Dist.PROGRAMS);
     assertEchoed(job.args(ECHO, "x").run(), 2, "x");
 
-    Path file = Files.writeString(folder.resolve("options"), "-classpath\r\n\"" + Dist.PROGRAMS + "\"\r\n");
-    assertEchoed(Job.command("java", "-jar", Dist.HOME.resolve("lib/mpi.jar"), "-np", 1, "@" + file, ECHO).run(), 1);
+    Path file =
+        Files.writeString(folder.resolve("options"), "-classpath\r\n\"" + Dist.PROGRAMS + "\"\r\n");
+    assertEchoed(
+        Job.command("java", "-jar", Dist.HOME.resolve("lib/mpi.jar"), "-np", 1, "@" + file, ECHO)
+            .run(),
+        1);
   }
 
   @Test
   void theStartersClassRunsAJobAndPassesOnItsExitCode() {
-    Job job = Job.command("java", "-cp", STARTER, "runtime.starter.MPJRun", Endings.class.getName(), "exit");
-    job.np(2).classPath(Dist.PROGRAMS).run().assertExitCode(3).assertStderrHas("rank 1 exited with code 3");
+    Job job =
+        Job.command(
+            "java", "-cp", STARTER, "runtime.starter.MPJRun", Endings.class.getName(), "exit");
+    job.np(2)
+        .classPath(Dist.PROGRAMS)
+        .run()
+        .assertExitCode(3)
+        .assertStderrHas("rank 1 exited with code 3");
   }
 
   @ParameterizedTest
   @EnumSource(names = {"JDK_8", "JDK_17"})
   void aPropertyStartsRanksFromPlainJava(Jdks jdk) {
-    Job job = Job.command("java", "-Dmpj.np=3", "-Dshow=p", "-Dp=a b").jdk(jdk).classPath(WITH_LIBRARY);
+    Job job =
+        Job.command("java", "-Dmpj.np=3", "-Dshow=p", "-Dp=a b").jdk(jdk).classPath(WITH_LIBRARY);
     List<String> own = List.of("-np", "7", "x y", "");
     assertEchoed(job.args(ECHO).args(own.toArray()).run(), 3, "smpdev", own, " a b");
   }
@@ -78,14 +99,19 @@ class WaysToLaunchTest {
 
   @Test
   void plainJavaIsToldHowToLaunch() {
-    Job.command("java", "-cp", WITH_LIBRARY, ECHO).run().assertFailure("MPIException", "mpjrun.sh", "-Dmpj.np");
-    assertOneMessage(Job.command("java", "-Dmpj.np=x", "-cp", WITH_LIBRARY, ECHO).run(), "not \"x\"");
+    Job.command("java", "-cp", WITH_LIBRARY, ECHO)
+        .run()
+        .assertFailure("MPIException", "mpjrun.sh", "-Dmpj.np");
+    assertOneMessage(
+        Job.command("java", "-Dmpj.np=x", "-cp", WITH_LIBRARY, ECHO).run(), "not \"x\"");
   }
 
   @Test
   void theDistributionCanBeMovedAndLinkedTo() throws IOException {
     Path jar = echoJar(folder.resolve("app.jar"), ECHO);
-    String move = "cp -r \"${MPJRUN%/bin/*}\" 'new höme'; mkdir links; ln -s '../new höme/bin/mpjrun.sh' links/run";
+    String move =
+        "cp -r \"${MPJRUN%/bin/*}\" 'new höme'; mkdir links; ln -s '../new höme/bin/mpjrun.sh'"
+            + " links/run";
     shell(move).directory(folder).run().assertSuccess();
     Job job = Job.command(folder.resolve("links/run"), "-np", 2, jar).env("MPJ_HOME", "/stale");
     assertEchoed(job.run(), 2);
@@ -97,7 +123,9 @@ class WaysToLaunchTest {
 
   @Test
   void anUnusableTemporaryFolderIsPassedOver() {
-    Job job = Job.command("java", "-Djava.io.tmpdir=" + folder.resolve("missing"), "-Duser.home=" + folder);
+    Job job =
+        Job.command(
+            "java", "-Djava.io.tmpdir=" + folder.resolve("missing"), "-Duser.home=" + folder);
     job.args("-jar", Dist.JAR, "--version").run().assertSuccess().assertStdoutHas("mpj-rs");
     assertArrayEquals(new String[0], folder.toFile().list());
   }
@@ -105,11 +133,21 @@ class WaysToLaunchTest {
   @Test
   void aLibraryThatCannotBeLoadedIsExplained() {
     // No file can grow, as on a full disk.
-    String full = "ulimit -f 0; trap '' XFSZ; \"$JAVA_HOME/bin/java\" -XX:-UsePerfData -Djava.io.tmpdir=. -Duser.home=. -jar \"$JAR\" -h";
-    shell(full).env("JAR", Dist.JAR.toString()).directory(folder).run().assertFailure("-Djava.io.tmpdir=FOLDER");
+    String full =
+        "ulimit -f 0; trap '' XFSZ; \"$JAVA_HOME/bin/java\" -XX:-UsePerfData -Djava.io.tmpdir=."
+            + " -Duser.home=. -jar \"$JAR\" -h";
+    shell(full)
+        .env("JAR", Dist.JAR.toString())
+        .directory(folder)
+        .run()
+        .assertFailure("-Djava.io.tmpdir=FOLDER");
     assertArrayEquals(new String[0], folder.toFile().list());
 
-    assertOneMessage(Job.command("java", "-Dos.arch=vax", "-jar", Dist.JAR).run(), "no native library for linux-vax");
-    assertOneMessage(Job.command("java", "-Dmpj.library=missing", "-jar", Dist.JAR).run(), "cannot load -Dmpj.library=missing");
+    assertOneMessage(
+        Job.command("java", "-Dos.arch=vax", "-jar", Dist.JAR).run(),
+        "no native library for linux-vax");
+    assertOneMessage(
+        Job.command("java", "-Dmpj.library=missing", "-jar", Dist.JAR).run(),
+        "cannot load -Dmpj.library=missing");
   }
 }
