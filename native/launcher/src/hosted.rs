@@ -24,7 +24,8 @@ pub fn run_in_jvm(request: &[u8]) -> i32 {
 /// at the end of its own command line.
 fn restore(words: &mut [OsString], originals: Vec<OsString>) {
     for (word, original) in words.iter_mut().rev().zip(originals.into_iter().rev()) {
-        let damaged = original.as_encoded_bytes().iter().map(|byte| if byte.is_ascii() { byte } else { &b'?' });
+        let damaged =
+            original.as_encoded_bytes().iter().map(|byte| if byte.is_ascii() { byte } else { &b'?' });
         if damaged.eq(word.as_encoded_bytes()) {
             *word = original;
         }

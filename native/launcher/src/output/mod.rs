@@ -28,11 +28,14 @@ enum Piece {
     Enter,
 }
 
+/// A printer finishes when the last of these is dropped.
+type Printer = Arc<SyncSender<Piece>>;
+
 /// Once this is dropped, what the ranks have written is printed, and each stream reports `Printed`.
 pub struct Output {
     /// None where both streams lead to one place. A rank then has one pipe, which keeps its order.
-    stdout: Option<SyncSender<Piece>>,
-    stderr: SyncSender<Piece>,
+    stdout: Option<Printer>,
+    stderr: Printer,
     stop: Arc<PipeReader>,
     _until_dropped: PipeWriter,
 }
@@ -42,7 +45,8 @@ impl Output {
         let printer = |stream: Stream, file: File| {
             let (pieces, arrivals) = mpsc::sync_channel(64);
             let events = events.clone();
-            background(move || print(stream, &file, Merger::new(tagged), &arrivals, &events)).map(|_| pieces)
+            background(move || print(stream, &file, Merger::new(tagged), &arrivals, &events))
+                .map(|_| Arc::new(pieces))
         };
         let stdout = match os::output_streams_are_one() {
             true => None,
@@ -74,11 +78,16 @@ impl Output {
 
     /// What to call when the user presses Enter, which ends a prompt's line on the screen.
     pub fn on_enter(&self) -> impl Fn() + Send + 'static {
-        let screen = io::stdout().is_terminal().then(|| self.stdout.as_ref().unwrap_or(&self.stderr).clone());
-        move || _ = screen.as_ref().map(|printer| printer.send(Piece::Enter))
+        // Weak, because the caller may stay blocked on the terminal after the job has ended.
+        let printer = Arc::downgrade(self.stdout.as_ref().unwrap_or(&self.stderr));
+        move || {
+            if let (true, Some(printer)) = (io::stdout().is_terminal(), printer.upgrade()) {
+                let _ = printer.send(Piece::Enter);
+            }
+        }
     }
 
-    fn pipe_to(&self, rank: u32, printer: SyncSender<Piece>) -> io::Result<PipeWriter> {
+    fn pipe_to(&self, rank: u32, printer: Printer) -> io::Result<PipeWriter> {
         let (reader, writer) = io::pipe()?;
         let stop = self.stop.clone();
         // The printer outlives its senders, and a pipe that cannot be read has ended.
