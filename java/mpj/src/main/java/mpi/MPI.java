@@ -220,26 +220,33 @@ public class MPI {
    */
   public static String[] Init(String[] args) throws MPIException {
     String[] given = args == null ? new String[0] : args;
+    try {
+      if (tryToJoin()) {
+        return Launch.userArguments(given);
+      }
+      // Outside the lock: this may exit the JVM, whose shutdown hooks may call Finalize.
+      Launch.startRanksIfAsked(given);
+      throw new Failure(
+          "no launcher started this program. Run it with `mpjrun.sh -np 4 -cp CLASSPATH"
+              + " MainClass` or `java -jar mpj.jar -np 4 -cp CLASSPATH MainClass`, or add"
+              + " -Dmpj.np=4 to the JVM's options (in an IDE, the VM options)");
+    } catch (Failure e) {
+      throw Errors.raise(e);
+    }
+  }
+
+  private static boolean tryToJoin() {
     synchronized (LIFECYCLE) {
       if (running) {
-        throw Errors.raise(
+        throw new Failure(
             "MPI is already initialized. Call Init once, or test MPI.Initialized() first");
       }
-      try {
-        NativeLoader.load();
-        long[] job = Native.init();
-        if (job == null) {
-          Launch.startRanksIfAsked(given);
-          throw Errors.raise(
-              "no launcher started this program. Run it with `mpjrun.sh -np 4 -cp CLASSPATH"
-                  + " MainClass` or `java -jar mpj.jar -np 4 -cp CLASSPATH MainClass`, or add"
-                  + " -Dmpj.np=4 to the JVM's options (in an IDE, the VM options)");
-        }
+      NativeLoader.load();
+      long[] job = Native.init();
+      if (job != null) {
         join((int) job[0], (int) job[1], job[2], job[3]);
-        return Launch.userArguments(given);
-      } catch (Failure e) {
-        throw Errors.raise(e);
       }
+      return running;
     }
   }
 

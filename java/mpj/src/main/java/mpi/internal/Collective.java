@@ -208,7 +208,7 @@ final class Collective extends Operation {
       if (own != null && (!fromEach || part == comm.rank)) {
         recv.store(part, own, own.length);
       } else {
-        take(part, recv, part, fromEach ? part : root);
+        take(part, recv, part, fromEach ? part : combiner == null ? root : Slice.UNKNOWN_SENDER);
       }
     }
   }
@@ -219,9 +219,9 @@ final class Collective extends Operation {
     Class<?> arrayClass = operandClass();
     Slice left = Slice.scratch(arrayClass, send.shape, items);
     Slice right = Slice.scratch(arrayClass, send.shape, items);
-    take(0, left, 0, 0);
+    take(0, left, 0, operands == comm.size ? 0 : Slice.UNKNOWN_SENDER);
     for (int part = 1; part < operands && items > 0; part++) {
-      take(part, right, 0, part);
+      take(part, right, 0, operands == comm.size ? part : Slice.UNKNOWN_SENDER);
       combiner.combine(left.data, right.data, right.offset(0), items);
       Slice result = right;
       right = left;

@@ -78,7 +78,7 @@ public final class Packing {
       int next = skip(start, size & 0xFFFFFFFFL, end);
       ObjectCodec codec = ObjectCodec.acquire();
       try {
-        slice.decode(0, codec, bytes, start, size, length, -1);
+        slice.decode(0, codec, bytes, start, size, length, Slice.UNKNOWN_SENDER);
       } finally {
         codec.release();
       }

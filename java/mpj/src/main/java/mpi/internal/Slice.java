@@ -10,6 +10,9 @@ import mpi.internal.objects.ObjectCodec;
  * It is one block of elements, or one block for each rank.
  */
 final class Slice {
+  /** For objects that were packed, or that are a partial result of several ranks. */
+  static final int UNKNOWN_SENDER = -1;
+
   final Role role;
   final Shape shape;
 
