@@ -86,7 +86,7 @@ public abstract class Datatype implements Freeable {
   /** {@code count} items of {@code oldtype} in a row. */
   public static Datatype Contiguous(int count, Datatype oldtype) throws MPIException {
     try {
-      return DerivedType.of("Contiguous", row(Check.notNegative(count, "count"), oldtype));
+      return DerivedType.of("Contiguous", row(Check.notNegative(count, "count"), oldtype), count);
     } catch (Failure e) {
       throw Errors.raise(e);
     }
@@ -95,13 +95,13 @@ public abstract class Datatype implements Freeable {
   /** {@code count} blocks of {@code blocklength} items, which start {@code stride} items apart. */
   public static Datatype Vector(int count, int blocklength, int stride, Datatype oldtype)
       throws MPIException {
-    return strided("Vector", count, blocklength, stride * extentOf(oldtype), oldtype);
+    return strided("Vector", count, blocklength, stride, extentOf(oldtype), oldtype);
   }
 
   /** As {@link #Vector}, but the stride counts array elements. */
   public static Datatype Hvector(int count, int blocklength, int stride, Datatype oldtype)
       throws MPIException {
-    return strided("Hvector", count, blocklength, stride, oldtype);
+    return strided("Hvector", count, blocklength, stride, 1, oldtype);
   }
 
   /** Blocks of items, each with its own length and displacement. Both count items. */
@@ -138,11 +138,12 @@ public abstract class Datatype implements Freeable {
   }
 
   private static Datatype strided(
-      String name, int count, int blocklength, long step, Datatype oldtype) {
+      String name, int count, int blocklength, int stride, long unit, Datatype oldtype) {
     try {
       Check.notNegative(count, "count");
       Shape block = row(Check.notNegative(blocklength, "blocklength"), oldtype).build();
-      return DerivedType.of(name, new ShapeBuilder().add(block, 0, step, count));
+      return DerivedType.of(
+          name, new ShapeBuilder().add(block, 0, stride * unit, count), count, blocklength, stride);
     } catch (Failure e) {
       throw Errors.raise(e);
     }
