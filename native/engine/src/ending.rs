@@ -6,6 +6,7 @@ use crate::error::Member;
 use crate::flow::cost;
 use crate::frame::kind;
 use crate::handles::Key;
+use crate::inbound::{Expectation, Incoming};
 use crate::matching::Pattern;
 use crate::{Engine, Error, Header, Rank, Request, Result, Task, Transport, Wait};
 
@@ -77,78 +78,72 @@ impl<T: Transport> Engine<T> {
         }
     }
 
-    /// Frees all communicators, drops what nobody asked for, and describes it. Receives that are
-    /// `awaited` by a blocked thread are left alone. Fails if this rank missed a collective.
-    pub fn end_session(&mut self, awaited: &[Wait]) -> Result<Vec<String>> {
+    /// Describes what this rank has left unfinished, apart from receives that a thread `awaits`.
+    pub fn leftovers(&mut self, awaits: &[Wait]) -> Vec<String> {
         while !self.read_frames() {}
         let mut report = Vec::new();
-        let skipped = self.drop_unreceived(&mut report);
-        self.drop_unfinished_receives(awaited, &mut report);
-        let (named, total) = std::mem::take(&mut self.outbound.undeliverable);
-        let lost = named.iter().map(|(to, header)| {
-            format!(
-                "rank {} sent {} to rank {to}, which had already left",
-                self.rank,
-                describe_message(header)
-            )
+        let unreceived = self.unreceived(false);
+        let lines = unreceived
+            .iter()
+            .map(|it| format!("never received {} from rank {}", describe_message(&it.header), it.from));
+        abridge(&mut report, unreceived.len() as u64, lines);
+
+        let forgotten = self.forgotten_receives(awaits);
+        let lines = forgotten.iter().map(|(_, it)| {
+            let arguments = format!("{} {}, {}", it.count, it.element, describe_pattern(&it.pattern));
+            format!("never waited for its Irecv ({arguments}), so its buffer was not filled")
         });
-        abridge(&mut report, total, lost);
+        abridge(&mut report, forgotten.len() as u64, lines);
+
+        let (named, total) = std::mem::take(&mut self.outbound.undeliverable);
+        let lines = named.iter().map(|(to, header)| {
+            format!("sent {} to rank {to}, which had already left", describe_message(header))
+        });
+        abridge(&mut report, total, lines);
+        report
+    }
+
+    /// A collective that another rank called and this one has not. An error once this rank is at its end.
+    pub fn skipped_collective(&self) -> Option<Error> {
+        let it = self.unreceived(true).into_iter().find(|it| it.header.call != Kind::Finalize as u8)?;
+        let them = Member { rank: it.header.source, world: it.from };
+        Some(Error::CollectiveSkipped { us: self.rank, them, theirs: Signature::of(&it.header) })
+    }
+
+    /// Frees all communicators, and drops the [leftovers](Self::leftovers).
+    pub fn end_session(&mut self, awaits: &[Wait]) {
+        for (pattern, key) in self.inbound.unexpected.entries() {
+            if self.is_in_session(pattern.context) {
+                self.inbound.unexpected.remove(&pattern, key);
+                self.drop_unexpected(key);
+            }
+        }
+        for (key, _) in self.forgotten_receives(awaits) {
+            if !self.cancel(Request::Receive(key)) {
+                self.abandon(key);
+            }
+        }
         self.communicators.clear();
         self.by_context.clear();
         self.session += 1;
-        skipped.map_or(Ok(report), |error| Err(error.into()))
     }
 
-    fn drop_unreceived(&mut self, report: &mut Vec<String>) -> Option<Error> {
-        let (mut skipped, mut unreceived) = (None, Vec::new());
-        for (pattern, key) in self.inbound.unexpected.entries() {
-            if !self.is_in_session(pattern.context) {
-                continue;
-            }
-            let incoming = self.incoming(key);
-            let (from, header) = (incoming.from, incoming.header);
-            if pattern.context & COLLECTIVE == 0 {
-                unreceived.push((from, header));
-            } else if header.call != Kind::Finalize as u8 {
-                let them = Member { rank: header.source, world: from };
-                skipped.get_or_insert(Error::CollectiveSkipped {
-                    us: self.rank,
-                    them,
-                    theirs: Signature::of(&header),
-                });
-            }
-            self.inbound.unexpected.remove(&pattern, key);
-            self.drop_unexpected(key);
-        }
-        let lines = unreceived.iter().map(|(from, header)| {
-            format!("rank {} never received {} from rank {from}", self.rank, describe_message(header))
-        });
-        abridge(report, unreceived.len() as u64, lines);
-        skipped
+    /// This session's unmatched messages, either the collectives' or the others, oldest first.
+    pub(crate) fn unreceived(&self, of_collectives: bool) -> Vec<Incoming> {
+        let is_wanted =
+            |context: u64| self.is_in_session(context) && (context & COLLECTIVE != 0) == of_collectives;
+        let entries = self.inbound.unexpected.entries().into_iter();
+        entries.filter(|(pattern, _)| is_wanted(pattern.context)).map(|(_, key)| self.incoming(key)).collect()
     }
 
-    fn drop_unfinished_receives(&mut self, awaited: &[Wait], report: &mut Vec<String>) {
+    fn forgotten_receives(&self, awaits: &[Wait]) -> Vec<(Key, Expectation)> {
         let is_awaited = |key: Key| {
-            awaited.iter().any(
+            awaits.iter().any(
                 |wait| matches!(wait, Wait::Piece(it) | Wait::Request(Request::Receive(it)) if *it == key),
             )
         };
         let records =
             self.inbound.records.iter().filter(|(key, record)| !record.abandoned && !is_awaited(*key));
-        let forgotten: Vec<_> =
-            records.filter_map(|(key, record)| Some((key, record.expectation?))).collect();
-        let lines = forgotten.iter().map(|(_, it)| {
-            let arguments = format!("{} {}, {}", it.count, it.element, describe_pattern(&it.pattern));
-            format!(
-                "rank {} never waited for its Irecv ({arguments}), so its buffer was not filled",
-                self.rank
-            )
-        });
-        abridge(report, forgotten.len() as u64, lines);
-        for (key, _) in forgotten {
-            if !self.cancel(Request::Receive(key)) {
-                self.abandon(key);
-            }
-        }
+        records.filter_map(|(key, record)| Some((key, record.expectation?))).collect()
     }
 }

@@ -10,6 +10,9 @@ use crate::matching::Pattern;
 use crate::outbound::{Pumped, Sending};
 use crate::{Buffer, Comm, Element, Engine, Error, Header, Rank, Request, Result, Task, Transport, Wait};
 
+/// The count of a packed receive whose buffer grows to fit.
+const UNLIMITED: u32 = i32::MAX as u32;
+
 /// Where a message goes.
 #[derive(Clone, Copy, Debug)]
 pub struct Envelope {
@@ -53,7 +56,7 @@ impl Status {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Received {
     Whole(Status),
-    /// The objects need more bytes than the buffer has, and wait under this request.
+    /// Objects or packed data need more bytes than the buffer has, and wait under this request.
     Deferred(Status, Request),
 }
 
@@ -204,24 +207,25 @@ enum Stage {
 }
 
 impl Receive<'_> {
-    /// Packed bytes go with any primitive type, and an empty message has no type.
+    /// Whether the caller can come back with a larger buffer.
+    fn is_elastic(&self) -> bool {
+        let element = self.buffer.element;
+        element == Element::Object || element == Element::Packed && self.count == UNLIMITED
+    }
+
+    /// Any primitive type may be received as packed bytes, and an empty message has no type.
     #[inline]
     fn accepts(&self, header: &Header) -> std::result::Result<(), Refusal> {
-        let (element, room) = (self.buffer.element, self.buffer.bytes as u64);
-        let is_packed = |a: Element, b: Element| a == Element::Packed && b != Element::Object;
-        let whole_elements = header.bytes & (element.size() as u64 - 1) == 0;
+        let element = self.buffer.element;
         let same_type = header.element == element as u8;
-        let convertible =
-            || header.element().is_some_and(|sent| is_packed(sent, element) || is_packed(element, sent));
         if header.count == 0 {
             Ok(())
-        } else if !(whole_elements && (same_type || convertible())) {
+        } else if !same_type && (element != Element::Packed || header.element == Element::Object as u8) {
             Err(Refusal::Datatype)
-        } else if same_type && header.count > self.count || element != Element::Object && header.bytes > room
-        {
+        } else if header.count > self.count {
             Err(Refusal::Count)
-        } else if header.bytes > room {
-            Err(Refusal::ObjectBytes)
+        } else if header.bytes > self.buffer.bytes as u64 {
+            Err(if self.is_elastic() { Refusal::Bytes } else { Refusal::Count })
         } else {
             Ok(())
         }
@@ -240,11 +244,12 @@ impl Receive<'_> {
         let (sender, receiver) =
             (Member { rank: header.source, world: from }, engine.own_member(header.context));
         let error = match refusal {
-            Refusal::ObjectBytes => {
+            Refusal::Bytes => {
                 let key = engine.keep(incoming).ok_or(Error::BadFrame { from })?;
-                let expectation = Expectation { pattern: Pattern::of(&header), element, count };
+                let expectation =
+                    Expectation { pattern: Pattern::of(&header), element: expected, count: self.count };
                 engine.inbound.records[key].expectation = Some(expectation);
-                return Ok(Received::Deferred(status, Request::Receive(key)));
+                return Ok(Received::Deferred(self.status(&header), Request::Receive(key)));
             }
             Refusal::Datatype => {
                 Error::WrongDatatype { sender, receiver, tag, count, sent: element, expected }
@@ -260,19 +265,22 @@ impl Receive<'_> {
     }
 
     #[inline]
-    fn outcome(&self, header: &Header) -> Received {
-        let element = self.buffer.element;
-        let bytes = if header.count == 0 { 0 } else { header.bytes };
-        let count =
-            if element == Element::Object { header.count } else { (bytes >> element.size_log2()) as u32 };
-        Received::Whole(Status { source: header.source, tag: header.tag, element, count, bytes })
+    fn status(&self, header: &Header) -> Status {
+        let sent = Status::of(header);
+        match self.buffer.element {
+            element if header.count == 0 => Status { element, bytes: 0, ..sent },
+            element @ Element::Packed if !self.is_elastic() => {
+                Status { element, count: sent.bytes as u32, ..sent }
+            }
+            _ => sent,
+        }
     }
 }
 
 enum Refusal {
     Datatype,
     Count,
-    ObjectBytes,
+    Bytes,
 }
 
 impl<T: Transport> Task<T> for Receive<'_> {
@@ -311,7 +319,7 @@ impl<T: Transport> Task<T> for Receive<'_> {
             self.stage = Stage::Pulling(incoming);
             return None;
         }
-        Some(Ok(self.outcome(&incoming.header)))
+        Some(Ok(Received::Whole(self.status(&incoming.header))))
     }
 
     fn waits(&self, _: &Engine<T>, waits: &mut Vec<Wait>) {

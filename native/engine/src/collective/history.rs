@@ -37,11 +37,4 @@ impl History {
         let is_remembered = (1..=self.latest.len()).contains(&age);
         self.latest.get_mut(number as u32 as usize % REMEMBERED).filter(|_| is_remembered)
     }
-
-    /// The remembered collectives with their numbers, newest first.
-    pub fn recent(&self) -> impl Iterator<Item = (i32, Signature)> {
-        (1..=self.latest.len() as u64)
-            .map(|age| self.started - age)
-            .map(|number| (number as i32, self.latest[number as usize % REMEMBERED].signature))
-    }
 }

@@ -41,7 +41,14 @@ impl Endpoint {
     }
 
     #[inline]
-    fn push(&mut self, to: Rank, header: &Header, length: usize, indirect: bool, fill: impl FnOnce(&mut [u8])) -> Posted {
+    fn push(
+        &mut self,
+        to: Rank,
+        header: &Header,
+        length: usize,
+        indirect: bool,
+        fill: impl FnOnce(&mut [u8]),
+    ) -> Posted {
         let presence = &self.segment.mailbox(to).presence;
         if presence.gone.load(Ordering::Acquire) {
             return Posted::Gone;
@@ -93,7 +100,8 @@ impl Transport for Endpoint {
     }
 
     fn post_staged(&mut self, to: Rank, header: &Header, chunk: &ChunkRef) -> Posted {
-        let posted = self.push(to, header, ChunkRef::BYTES, true, |out| out.copy_from_slice(&chunk.to_bytes()));
+        let posted =
+            self.push(to, header, ChunkRef::BYTES, true, |out| out.copy_from_slice(&chunk.to_bytes()));
         if posted == Posted::Gone {
             chunk.release(self.segment, self.rank);
         }

@@ -104,7 +104,13 @@ impl<'a> Inbox<'a> {
 
     /// Tells whether there was room.
     #[inline]
-    pub fn push(self, seen_head: &mut u64, label: Label, header: &Header, fill: impl FnOnce(&mut [u8])) -> bool {
+    pub fn push(
+        self,
+        seen_head: &mut u64,
+        label: Label,
+        header: &Header,
+        fill: impl FnOnce(&mut [u8]),
+    ) -> bool {
         let length = usize::from(label.length);
         assert!(length <= INLINE_LIMIT);
         let Some(position) = self.claim(lines_for(length), seen_head) else { return false };
@@ -113,7 +119,10 @@ impl<'a> Inbox<'a> {
         // SAFETY: the claim makes these lines ours until it is dropped, and they are inside the footprint.
         // Records that run into the spare room are a lap apart, so they never hold it at the same time.
         let (header_slot, payload) = unsafe {
-            (&mut *record.add(HEADER_AT).cast::<Header>(), slice::from_raw_parts_mut(record.add(PAYLOAD_AT), length))
+            (
+                &mut *record.add(HEADER_AT).cast::<Header>(),
+                slice::from_raw_parts_mut(record.add(PAYLOAD_AT), length),
+            )
         };
         // The reader polls the first line, so its part is written in one go, after the slow part. If
         // `fill` panics, the reader must not find the header of an older frame.

@@ -87,7 +87,8 @@ impl Pool {
         let counts = &segment.mailbox(self.owner).readers;
         // The lowest free chunk, so that the same few stay in the caches and the rest cost no memory.
         let index = counts.iter().position(|count| count.load(Ordering::Acquire) == 0)?;
-        let length = remaining.min((total / PIECES_WANTED).next_power_of_two().clamp(LEAST_PIECE, CHUNK_BYTES));
+        let length =
+            remaining.min((total / PIECES_WANTED).next_power_of_two().clamp(LEAST_PIECE, CHUNK_BYTES));
         // SAFETY: the range is inside the chunk, which has no readers, and only this pool writes to it.
         fill(unsafe { slice::from_raw_parts_mut(segment.chunk(self.owner, index), length) });
         counts[index].store(readers, Ordering::Relaxed);

@@ -60,7 +60,8 @@ pub trait Ring {
     /// Publishes a record, with a label that the reader gets from the same word.
     #[inline]
     fn commit(&self, position: u64, label: u32) {
-        self.word(Self::line(position)).store(u64::from(stamp(position)) << 32 | u64::from(label), Ordering::Release);
+        self.word(Self::line(position))
+            .store(u64::from(stamp(position)) << 32 | u64::from(label), Ordering::Release);
     }
 
     /// The label of the record at the reader's position, once it is committed.

@@ -1,0 +1,120 @@
+//! Sends, receives, probes, requests and packing.
+
+use mpj_engine::{AnyReady, Comm, Element, Envelope, Received, Request, SendMode};
+use smallvec::SmallVec;
+
+use crate::arguments::{self, Data, NONBLOCKING, element, not_negative, selector, write_status};
+use crate::entry::{Outcome, native_methods, process};
+use crate::env::{Env, Ints, Longs, Object};
+
+const SYNCHRONOUS: i32 = 1;
+const BUFFERED: i32 = 2;
+
+#[inline]
+fn report(env: Env, received: Received, element: Element, status_array: Ints) -> i64 {
+    let (Received::Whole(status) | Received::Deferred(status, _)) = received;
+    let length = status.bytes >> element.size_log2();
+    write_status(env, status_array, &status, length);
+    match received {
+        Received::Whole(_) => length as i64,
+        Received::Deferred(_, request) => -(request.handle() as i64),
+    }
+}
+
+/// Copies between a buffer and its packed form.
+fn repack(
+    env: Env,
+    data: &Data,
+    [offset, length, position]: [i32; 3],
+    bytes: Object,
+    packs: bool,
+) -> Outcome<()> {
+    let elements = data.buffer(offset, length, length)?;
+    let bytes = Data::new(env, bytes, Element::Byte as i32, Ints::NULL)?;
+    let packed = mpj_engine::Buffer { bytes: elements.bytes, ..bytes.buffer(position, 0, 0)? };
+    if packs {
+        elements.copy_to(&packed)
+    } else {
+        packed.copy_to(&elements)
+    }
+    Ok(())
+}
+
+native_methods! {
+    fn send(
+        env, comm: i64, mode: i32, data: Object, type_code: i32, offset: i32, length: i32, count: i32, layout: Ints,
+        dest: i32, tag: i32,
+    ) -> i64 {
+        let data = Data::new(env, data, type_code, layout)?;
+        let buffer = data.buffer(offset, length, count)?;
+        let has = |flag| mode & flag != 0;
+        let mode = SendMode { synchronous: has(SYNCHRONOUS), buffered: has(BUFFERED), nonblocking: has(NONBLOCKING) };
+        let mut call = process()?.enter();
+        match &mut call.send(Envelope { comm: Comm(comm as u64), dest, tag }, &buffer, mode)? {
+            None => Ok(0),
+            Some(task) => Ok(call.run(task)?.map_or(0, Request::handle) as i64),
+        }
+    }
+
+    fn receive(
+        env, comm: i64, data: Object, type_code: i32, offset: i32, length: i32, count: i32, layout: Ints,
+        source: i32, tag: i32, status: Ints,
+    ) -> i64 {
+        let data = Data::new(env, data, type_code, layout)?;
+        let buffer = data.buffer(offset, length, count)?;
+        let mut call = process()?.enter();
+        let mut task = call.receive(selector(comm, source, tag), &buffer)?;
+        Ok(report(env, call.run(&mut task)?, data.element, status))
+    }
+
+    fn startReceive(env, comm: i64, type_code: i32, count: i32, source: i32, tag: i32) -> i64 {
+        let (selector, element, count) = (selector(comm, source, tag), element(type_code)?, not_negative(count)?);
+        Ok(process()?.enter().start_receive(selector, element, count)?.handle() as i64)
+    }
+
+    fn finishReceive(
+        env, request: i64, data: Object, type_code: i32, offset: i32, length: i32, layout: Ints, status: Ints,
+    ) -> i64 {
+        let data = Data::new(env, data, type_code, layout)?;
+        let buffer = data.buffer(offset, length, length)?;
+        let mut call = process()?.enter();
+        let mut task = call.finish_receive(arguments::request(request)?, &buffer)?;
+        Ok(report(env, call.run(&mut task)?, data.element, status))
+    }
+
+    fn probe(env, comm: i64, source: i32, tag: i32, block: bool, status: Ints) -> bool {
+        let mut call = process()?.enter();
+        let mut task = call.probe(selector(comm, source, tag))?;
+        let found = call.run_or_attempt(&mut task, block)?;
+        Ok(found.inspect(|found| write_status(env, status, found, found.bytes >> found.element.size_log2())).is_some())
+    }
+
+    fn ready(env, request: i64, block: bool) -> bool {
+        let requests = [Some(arguments::request(request)?)];
+        Ok(process()?.enter().run_or_attempt(&mut AnyReady(&requests), block)?.is_some())
+    }
+
+    fn readyAny(env, requests: Longs, block: bool) -> i32 {
+        let handles = env.read_longs(requests).unwrap_or_default();
+        let requests: SmallVec<[_; 32]> = handles.into_iter().map(|handle| Request::from_handle(handle as u64)).collect();
+        let block = block && requests.iter().any(Option::is_some);
+        Ok(process()?.enter().run_or_attempt(&mut AnyReady(&requests), block)?.map_or(-1, |index| index as i32))
+    }
+
+    fn cancel(env, request: i64) -> bool {
+        Ok(process()?.enter().cancel(arguments::request(request)?))
+    }
+
+    fn release(env, request: i64) -> () {
+        process()?.enter().release(arguments::request(request)?);
+        Ok(())
+    }
+
+    fn pack(env, data: Object, type_code: i32, offset: i32, length: i32, layout: Ints, bytes: Object, position: i32) -> () {
+        repack(env, &Data::new(env, data, type_code, layout)?, [offset, length, position], bytes, true)
+    }
+
+    fn unpack(env, data: Object, type_code: i32, offset: i32, length: i32, layout: Ints, bytes: Object, position: i32) -> () {
+        repack(env, &Data::new(env, data, type_code, layout)?, [offset, length, position], bytes, false)
+    }
+}

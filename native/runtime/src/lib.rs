@@ -1,0 +1,19 @@
+//! One rank: joining a job, the lock around its engine, waiting, and progress in the background.
+
+mod background;
+mod call;
+mod idle;
+mod join;
+mod monitor;
+mod process;
+mod sleepers;
+
+pub use call::Call;
+pub use join::{JoinError, join, joined};
+pub use mpj_transport::os::{exit_now, host_name};
+pub use process::Process;
+
+/// The engine over the transport that this build uses.
+pub type Engine = mpj_engine::Engine<Transport>;
+
+type Transport = mpj_transport::shm::Endpoint;
