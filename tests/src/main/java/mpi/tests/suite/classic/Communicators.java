@@ -83,6 +83,11 @@ public final class Communicators extends Checks {
   }
 
   @Check
+  public void splitTakesNegativeColoursAsMpjExpressDoes() {
+    Expect.equal(parity(rank % 2), members(world.Split(-5 - rank % 2, rank)));
+  }
+
+  @Check
   public void requestsOutliveTheirCommunicator() {
     Intracomm copy = (Intracomm) world.clone();
     int[] array = new int[100_000];

@@ -207,7 +207,7 @@ public final class DoNotCopy extends Checks {
     receiveInt(world, previous, 0);
     Expect.equal(0, Request.Waitany(finished).index);
     Expect.equal(MPI.UNDEFINED, Request.Waitany(finished).index);
-    Expect.equal(MPI.UNDEFINED, Request.Testany(finished).index);
+    Expect.equal(null, Request.Testany(finished));
     Expect.equal(MPI.UNDEFINED, Request.Waitany(new Request[0]).index);
     Expect.equal(3, Request.Testall(finished).length);
     Status[] some = Request.Waitsome(finished);

@@ -152,6 +152,23 @@ public final class KeepData extends Checks {
     BufferFactory.destroy(in.getStaticBuffer());
   }
 
+  @Check
+  public void packOfOneSectionMatchesAPlainMessage() {
+    Buffer out = new Buffer(BufferFactory.create(200), MPI.SEND_OVERHEAD, 200);
+    int position = world.Pack(sequence(rank, 3), 0, 3, MPI.INT, out, 0);
+    world.Isend(out, 0, position, MPI.PACKED, next, 0);
+    int[] plain = new int[3];
+    world.Recv(plain, 0, 3, MPI.INT, previous, 0);
+    Expect.equal(sequence(previous, 3), plain);
+
+    world.Isend(sequence(rank, 3), 0, 3, MPI.INT, next, 1);
+    Buffer in = new Buffer(BufferFactory.create(200), MPI.RECV_OVERHEAD, 200);
+    world.Recv(in, 0, position, MPI.PACKED, previous, 1);
+    int[] larger = new int[5];
+    world.Unpack(in, 0, larger, 0, 5, MPI.INT);
+    Expect.equal(ints(previous, previous + 1, previous + 2, 0, 0), larger);
+  }
+
   private Object reducePairs(Object pairs, Datatype type, Op op) {
     Object result = Array.newInstance(pairs.getClass().getComponentType(), 6);
     world.Allreduce(pairs, 0, result, 0, 3, type, op);

@@ -132,7 +132,6 @@ public final class BadArguments extends Checks {
     Expect.refused(() -> Group.Translate_ranks(group, ints(size), group), "Translate_ranks");
     Expect.refused(() -> Comm.Compare(world, null), "Compare", "null");
     Expect.refused(() -> world.Create(null), "Create", "null");
-    Expect.refused(() -> world.Split(-5, 0), "Split", "-5");
     Expect.refused(() -> world.Create_cart(ints(size + 1), new boolean[1], false), "Create_cart");
     Expect.refused(() -> world.Create_cart(ints(1, 1), new boolean[1], false), "Create_cart");
     Expect.refused(() -> world.Create_graph(ints(1), ints(1), false), "Create_graph");
