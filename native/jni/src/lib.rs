@@ -8,5 +8,6 @@ mod array;
 mod collectives;
 mod entry;
 mod env;
+mod launch;
 mod messages;
 mod session;
