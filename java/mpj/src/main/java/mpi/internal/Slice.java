@@ -255,6 +255,9 @@ final class Slice {
   /** Stores {@code count} encoded objects in a block. */
   void decode(
       int block, ObjectCodec codec, byte[] bytes, int position, int size, int count, int sender) {
+    if (count == 0) {
+      return;
+    }
     if (shape.layout == null && !isStaged()) {
       codec.decode(bytes, position, size, (Object[]) data, offset(block), count, sender);
     } else {
