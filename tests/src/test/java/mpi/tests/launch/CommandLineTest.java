@@ -18,6 +18,7 @@ import mpi.tests.support.Dist;
 import mpi.tests.support.Jdks;
 import mpi.tests.support.Job;
 import mpi.tests.support.Requirements;
+import mpi.tests.support.Result;
 import mpi.tests.support.RunningJob;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -64,7 +65,11 @@ class CommandLineTest {
   void theDefaultIsARankForEachCoreFromTheWorkingDirectory() throws IOException {
     echoFolder(folder);
     Job job = Job.command(Dist.MPJRUN, ECHO).directory(folder);
-    assertEchoed(job.run(), Runtime.getRuntime().availableProcessors());
+    Result result = job.run();
+    int ranks = result.lines().size();
+    assertEchoed(result, ranks);
+    // The JVM rounds a fractional CPU quota up, and the launcher down.
+    assertEquals(Runtime.getRuntime().availableProcessors() - 0.5, ranks, 0.5);
   }
 
   @Test

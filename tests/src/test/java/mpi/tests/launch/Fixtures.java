@@ -42,6 +42,7 @@ final class Fixtures {
                 rank ->
                     "%d/%d [%1$d, %2$d, %s%s] %s%s"
                         .formatted(rank, ranks, device, rest, own, shown))
+            .sorted()
             .toList();
     assertEquals(expected, result.assertSuccess().sortedLines());
   }
