@@ -29,6 +29,8 @@ impl Cause {
             Self::Aborted { rank, code, message } => {
                 // Only the low byte reaches the shell, and it must not look like success.
                 let code = if code & 0xff == 0 { 1 } else { code & 0xff };
+                // The library's messages begin with the rank, which need not be said twice.
+                let message = message.strip_prefix(&format!("rank {rank}: ")).unwrap_or(message);
                 let colon = if message.is_empty() { "" } else { ": " };
                 (code, format!("rank {rank} ended the job with exit code {code}{colon}{message}"))
             }

@@ -106,7 +106,7 @@ final class MainMethod {
           + ".";
     }
     return "Give its full name with the package, and its folder or jar with -cp. The class path was"
-               + " "
+        + " "
         + System.getProperty("java.class.path");
   }
 }
