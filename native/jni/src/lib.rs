@@ -9,5 +9,6 @@ mod collectives;
 mod entry;
 mod env;
 mod launch;
+mod hash_settings;
 mod messages;
 mod session;

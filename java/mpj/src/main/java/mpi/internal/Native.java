@@ -256,4 +256,10 @@ public final class Native {
   /** The reverse of {@link #pack}. */
   public static native void unpack(
       Object data, int type, int offset, int length, int[] layout, byte[] bytes, int position);
+
+  /**
+   * The load factor of a {@code HashMap} or {@code HashSet}, negated for a {@code LinkedHashMap} in
+   * access order. NaN for any other object, or if this JVM keeps them in other fields.
+   */
+  public static native float hashSettings(Object table);
 }

@@ -1,41 +1,67 @@
 package mpi.internal.objects;
 
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.ObjectInputStream;
-import java.io.ObjectOutputStream;
-import java.util.Arrays;
 import mpi.internal.Failure;
 
 /**
- * Turns the objects of a message into self-contained blocks of bytes, and back. Every method throws
- * {@link Failure}. A codec belongs to one thread from {@link #acquire} until {@link #release}.
+ * Turns the objects of a message into self-contained blocks of bytes, and back, with the result
+ * that java.io would give. Every method throws {@link Failure}. A codec belongs to one thread from
+ * {@link #acquire} until {@link #release}.
  */
 public final class ObjectCodec {
-  private byte[] bytes = new byte[4096];
-  private int size;
+  private static final ThreadLocal<ObjectCodec> FIRST = new ThreadLocal<>();
+
+  /** A failed direct try that wrote less than this costs little beside java.io. */
+  private static final int CHEAP_TRY_BYTES = 512;
+
+  private static final int MAX_BACKOFF = 32;
+
+  private final Sink out = new Sink();
+  private final Handles.Tables tables = new Handles.Tables();
+  private boolean inUse;
+  private ObjectCodec next;
 
   private ObjectCodec() {}
 
   /** An empty codec. A thread may hold several, as a serialization hook may call MPI. */
   public static ObjectCodec acquire() {
-    return new ObjectCodec();
+    ObjectCodec codec = FIRST.get();
+    if (codec == null) {
+      codec = new ObjectCodec();
+      FIRST.set(codec);
+    }
+    while (codec.inUse) {
+      if (codec.next == null) {
+        codec.next = new ObjectCodec();
+      }
+      codec = codec.next;
+    }
+    codec.inUse = true;
+    codec.out.open();
+    return codec;
   }
 
   /** Gives the codec back. Neither it nor its array may be used afterwards. */
   public void release() {
-    size = 0;
+    out.clear();
+    inUse = false;
   }
 
   /** The encoded blocks. Each {@link #encode} may replace the array. */
   public byte[] bytes() {
-    return bytes;
+    return out.bytes;
   }
 
   /** The total length of the encoded blocks. */
   public int size() {
-    return size;
+    return out.size;
+  }
+
+  /** The array of {@link #bytes}, grown to at least this length. Encoded blocks are kept. */
+  public byte[] reserve(int length) {
+    if (length > out.bytes.length) {
+      out.grow(length);
+    }
+    return out.bytes;
   }
 
   /**
@@ -43,39 +69,88 @@ public final class ObjectCodec {
    * values[offset]} {@code bufferName[firstIndex]}, or just {@code bufferName} if the index is -1.
    */
   public int encode(Object[] values, int offset, int count, String bufferName, int firstIndex) {
-    ByteArrayOutputStream block = new ByteArrayOutputStream();
-    try (ObjectOutputStream out = new ObjectOutputStream(block)) {
-      for (int i = 0; i < count; i++) {
-        out.writeObject(values[offset + i]);
+    int start = out.size;
+    try {
+      if (count > 0 && !writeDirectly(values, offset, count)) {
+        out.size = start;
+        JavaIo.write(out, values, offset, count, bufferName, firstIndex);
       }
-    } catch (IOException e) {
-      throw new Failure(bufferName + " cannot be sent: " + e, e);
+      return out.size - start;
+    } catch (Throwable e) {
+      out.size = start;
+      throw Failures.ofSending(e, null, bufferName);
     }
-    System.arraycopy(block.toByteArray(), 0, reserve(size + block.size()), size, block.size());
-    size += block.size();
-    return block.size();
   }
 
-  /** The array of {@link #bytes}, grown to at least this length. Encoded blocks are kept. */
-  public byte[] reserve(int length) {
-    if (length > bytes.length) {
-      bytes = Arrays.copyOf(bytes, length);
+  /**
+   * A class that needs java.io is remembered by its layout. When one is found late in a message,
+   * the message's first class remembers that too, for longer each time that it happens in a row.
+   */
+  private boolean writeDirectly(Object[] values, int offset, int count) throws Throwable {
+    Object first = values[offset];
+    ClassLayout root =
+        first == null || first instanceof String ? null : ClassLayout.of(first.getClass());
+    if (root != null && root.kind == ClassLayout.UNSUPPORTED) {
+      return false;
     }
-    return bytes;
+    if (root != null && root.directTriesToSkip > 0) {
+      root.directTriesToSkip--;
+      return false;
+    }
+    int start = out.size;
+    boolean written = new GraphWriter(out, tables).writeBlock(values, offset, count);
+    if (root != null) {
+      if (!written && out.size - start > CHEAP_TRY_BYTES) {
+        root.directTriesToSkip = root.backoff;
+        root.backoff = Math.min(2 * root.backoff + 1, MAX_BACKOFF);
+      } else if (root.backoff != 0) {
+        root.backoff = 0;
+      }
+    }
+    return written;
   }
 
-  /** Stores all {@code count} objects of a block, or none. */
+  /** Stores all {@code count} objects of a block, or none. The sender is -1 if unknown. */
   public void decode(
-      byte[] block, int position, int length, Object[] into, int offset, int count, int senderRank) {
-    Object[] values = Arrays.copyOfRange(into, offset, offset + count);
-    try (ObjectInputStream in =
-        new ObjectInputStream(new ByteArrayInputStream(block, position, length))) {
-      for (int i = 0; i < count; i++) {
-        values[i] = in.readObject();
-      }
-    } catch (IOException | ClassNotFoundException | ArrayStoreException e) {
-      throw new Failure("the objects from rank " + senderRank + " cannot be received: " + e, e);
+      byte[] block,
+      int position,
+      int length,
+      Object[] into,
+      int offset,
+      int count,
+      int senderRank) {
+    if (count == 0) {
+      return;
     }
-    System.arraycopy(values, 0, into, offset, count);
+    Object[] values;
+    try {
+      Source in = new Source(block, position, length);
+      Source.require(position >= 0 && count <= length && length <= block.length - position);
+      values = new Object[count];
+      if (in.readByte() != Block.DIRECT || !readDirectly(in, values)) {
+        JavaIo.read(block, position, length, values);
+      }
+    } catch (Throwable e) {
+      throw Failures.ofReceiving(e, senderRank);
+    }
+    Class<?> elementType = into.getClass().getComponentType();
+    for (int i = 0; i < count; i++) {
+      if (values[i] != null && !elementType.isInstance(values[i])) {
+        throw Failures.ofMisfit(values[i], i, into, senderRank);
+      }
+    }
+    if (count == 1) {
+      into[offset] = values[0];
+    } else {
+      System.arraycopy(values, 0, into, offset, count);
+    }
+  }
+
+  private static boolean readDirectly(Source in, Object[] values) throws Throwable {
+    try {
+      return new GraphReader(in).readBlock(values);
+    } catch (StackOverflowError e) {
+      return false; // A key's hashCode went deep, and JavaIo can offer it a deeper stack.
+    }
   }
 }

@@ -1,0 +1,245 @@
+package mpi.internal.objects;
+
+import static java.io.ObjectStreamConstants.TC_CLASSDESC;
+import static java.io.ObjectStreamConstants.TC_LONGSTRING;
+import static java.io.ObjectStreamConstants.TC_NULL;
+import static java.io.ObjectStreamConstants.TC_REFERENCE;
+import static java.io.ObjectStreamConstants.TC_STRING;
+import static java.io.ObjectStreamConstants.baseWireHandle;
+
+import java.io.InvalidObjectException;
+import java.lang.reflect.Array;
+import java.util.Arrays;
+
+/**
+ * Reads one {@link Block#DIRECT} block without java.io and without recursion. It gives up if there
+ * is a serial filter, or if a class here is not the sender's.
+ */
+final class GraphReader {
+  /** In place of a value: the top frame will give it, or the reader has given up. */
+  private static final Object PENDING = new Object();
+
+  private final Source in;
+  private Object[] handles;
+  private int handleCount;
+  private Frame top;
+  private boolean gaveUp;
+  private boolean filterChecked;
+
+  /** Each item takes a byte or more, so damaged lengths cannot ask for more memory than this. */
+  private int itemsAllowed;
+
+  /** The source is just past the block's first byte. */
+  GraphReader(Source in) {
+    this.in = in;
+    PrimitiveArrays.cutTrailer(in);
+    itemsAllowed = in.available();
+    handles = new Object[8 + Math.min(in.available() >> 3, 2048)];
+  }
+
+  /** Fills the array. Returns false if the block needs java.io. */
+  boolean readBlock(Object[] values) throws Throwable {
+    int filled = 0;
+    // One call of each step, and no recursion: the JIT then compiles this quickly.
+    while (filled < values.length) {
+      Object value = read();
+      if (gaveUp) {
+        return false;
+      }
+      while (top != null && value != PENDING) {
+        value = deliver(top, value);
+      }
+      if (value != PENDING) {
+        values[filled++] = value;
+      }
+    }
+    Source.require(in.available() == 0);
+    return true;
+  }
+
+  private Object read() throws Throwable {
+    byte tag = in.readByte();
+    if (isSimple(tag)) {
+      return readSimple(tag);
+    }
+    if (!filterChecked) {
+      // java.io does not show nulls and strings to a filter, so those need not wait for this.
+      filterChecked = true;
+      if (SerialFilter.isSet()) {
+        return giveUp();
+      }
+    }
+    if (tag == TC_REFERENCE) {
+      Object value = readHandle();
+      Source.require(value != null && !(value instanceof ClassLayout));
+      return value;
+    }
+    return readNew(tag);
+  }
+
+  private static boolean isSimple(byte tag) {
+    return tag == TC_NULL || tag == TC_STRING || tag == TC_LONGSTRING;
+  }
+
+  private Object readSimple(byte tag) {
+    return tag == TC_NULL ? null : note(Strings.read(tag, in));
+  }
+
+  /** An object gets a frame only at its first reference that is not simple. */
+  private Object readFields(ClassLayout layout, Object owner) throws Throwable {
+    int entry = handleCount - 1;
+    Segment[] segments = layout.fields.segments;
+    Object value = null;
+    for (int next = 1; ; next++) {
+      segments[next - 1].read(owner, value, in);
+      if (next == segments.length) {
+        return owner;
+      }
+      byte tag = in.readByte();
+      if (!isSimple(tag)) {
+        in.position--;
+        top = new Frame(top, layout, owner, null, entry);
+        top.next = next;
+        return PENDING;
+      }
+      value = readSimple(tag);
+    }
+  }
+
+  private Object readNew(byte tag) throws Throwable {
+    ClassLayout layout = readClass();
+    if (layout == null) {
+      return giveUp();
+    }
+    Source.require(tag == layout.tag);
+    switch (layout.kind) {
+      case ClassLayout.BOX:
+        return note(Primitives.get(layout.code, in.view, in.take(Primitives.width(layout.code))));
+      case ClassLayout.PLAIN:
+        return readFields(layout, note(layout.fields.newInstance()));
+      default:
+        return readOther(layout);
+    }
+  }
+
+  private Object readOther(ClassLayout layout)
+      throws InvalidObjectException, ReflectiveOperationException {
+    switch (layout.kind) {
+      case ClassLayout.ENUM:
+        return readEnum(layout.type);
+      case ClassLayout.PRIMITIVE_ARRAY:
+        return note(PrimitiveArrays.read(layout, in));
+      case ClassLayout.OBJECT_ARRAY:
+        Object array = Array.newInstance(layout.type.getComponentType(), readSize(1));
+        return push(layout, note(array), (Object[]) array, 0);
+      case ClassLayout.CONTAINER:
+        float loadFactor = layout.container.readHead(in);
+        int width = layout.container.isMap ? 2 : 1;
+        int size = readSize(width);
+        Object container = note(layout.container.create(size, loadFactor));
+        return push(layout, container, new Object[size * width], 0);
+      default:
+        Object[] values = new Object[layout.fields.size()];
+        return push(layout, note(null), values, layout.fields.segments[0].readBoxed(values, in));
+    }
+  }
+
+  private ClassLayout readClass() throws ReflectiveOperationException {
+    byte tag = in.readByte();
+    if (tag == TC_REFERENCE) {
+      Object layout = readHandle();
+      Source.require(layout instanceof ClassLayout);
+      return (ClassLayout) layout;
+    }
+    Source.require(tag == TC_CLASSDESC);
+    in.position--;
+    ClassLayout layout = KnownClasses.read(in);
+    if (layout != null) {
+      note(layout);
+      for (int i = 1; i < layout.descriptorHandles; i++) {
+        note(null);
+      }
+    }
+    return layout;
+  }
+
+  @SuppressWarnings({"unchecked", "rawtypes"}) // The layout has checked that it is an enum.
+  private Object readEnum(Class type) throws InvalidObjectException {
+    String name = Strings.read(in.readByte(), in);
+    Object constant;
+    try {
+      constant = note(Enum.valueOf(type, name));
+    } catch (IllegalArgumentException e) {
+      throw new InvalidObjectException(
+          "enum constant " + name + " does not exist in " + type.getName());
+    }
+    note(name);
+    return constant;
+  }
+
+  private int readSize(int itemsEach) {
+    int size = in.readInt();
+    Source.require(size >= 0 && (long) size * itemsEach <= itemsAllowed);
+    itemsAllowed -= size * itemsEach;
+    return size;
+  }
+
+  private Object readHandle() {
+    int handle = in.readInt() - baseWireHandle;
+    Source.require(handle >= 0 && handle < handleCount);
+    return handles[handle];
+  }
+
+  /** Gives the value the next handle. */
+  private Object note(Object value) {
+    if (handleCount == handles.length) {
+      handles = Arrays.copyOf(handles, 2 * handleCount);
+    }
+    handles[handleCount++] = value;
+    return value;
+  }
+
+  private Object giveUp() {
+    gaveUp = true;
+    return PENDING;
+  }
+
+  /** Starts to read items, of which some may be there already. */
+  private Object push(ClassLayout layout, Object instance, Object[] items, int filled)
+      throws ReflectiveOperationException {
+    top = new Frame(top, layout, instance, items, handleCount - 1);
+    top.next = filled;
+    return filled < items.length ? PENDING : finishItems(top);
+  }
+
+  /**
+   * Gives a frame the value that it waited for.
+   *
+   * @return the frame's finished object, or PENDING if it needs another value
+   */
+  private Object deliver(Frame frame, Object value) throws Throwable {
+    Object[] items = frame.items;
+    if (items == null) {
+      Segment segment = frame.layout.fields.segments[frame.next++];
+      segment.read(frame.instance, value, in);
+      if (segment.following != null) {
+        return PENDING;
+      }
+      top = frame.parent;
+      return frame.instance;
+    }
+    items[frame.next++] = value;
+    return frame.next < items.length ? PENDING : finishItems(frame);
+  }
+
+  private Object finishItems(Frame frame) throws ReflectiveOperationException {
+    top = frame.parent;
+    ClassLayout layout = frame.layout;
+    if (layout.kind == ClassLayout.RECORD) {
+      handles[frame.entry] = layout.fields.newRecord(frame.items);
+    } else if (layout.kind == ClassLayout.CONTAINER) {
+      layout.container.fill(frame.instance, frame.items, in);
+    }
+    return handles[frame.entry];
+  }
+}

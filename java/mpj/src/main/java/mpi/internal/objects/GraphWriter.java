@@ -1,0 +1,275 @@
+package mpi.internal.objects;
+
+import static java.io.ObjectStreamConstants.TC_NULL;
+import static java.io.ObjectStreamConstants.TC_REFERENCE;
+import static java.io.ObjectStreamConstants.baseWireHandle;
+
+/**
+ * Writes one block without java.io and without recursion. It runs no code of the user's, so giving
+ * up half way has no effect.
+ *
+ * <p>A writer is made for each block: storing references into an old object is slow under G1.
+ */
+final class GraphWriter {
+  /** In place of a value to write next. */
+  private static final Object NOTHING = new Object();
+
+  private static final int SHORT_STRING = 32;
+
+  private final Sink out;
+  private final int start;
+  private final Handles handles;
+  private int nextHandle = baseWireHandle;
+  private Frame top;
+  private PrimitiveArrays arrays;
+  private boolean gaveUp;
+
+  // Where a block has a cycle, java.io's order of steps decides what unfinished state a hashCode
+  // or a record's constructor sees, and that order differs between JDKs.
+  private boolean hasCycle;
+  private boolean looksInsideObjects;
+
+  /** java.io restores a sorted collection without calling compareTo. Other code cannot. */
+  private boolean sortsUserObjects;
+
+  // The two classes that were used last, with the handles of their descriptions.
+  private ClassLayout latest;
+  private int latestHandle;
+  private ClassLayout earlier;
+  private int earlierHandle;
+
+  GraphWriter(Sink out, Handles.Tables tables) {
+    this.out = out;
+    this.start = out.size;
+    this.handles = new Handles(tables);
+  }
+
+  /** Appends the block. Returns false, leaving a part of it, if the objects need java.io. */
+  boolean writeBlock(Object[] values, int offset, int count) throws Throwable {
+    out.write(Block.DIRECT);
+    int next = offset;
+    // One call of each step, and no recursion: the JIT then compiles this quickly.
+    while (top != null || next < offset + count) {
+      Object value = top == null ? values[next++] : advance(top);
+      while (value != NOTHING) {
+        value = write(value);
+      }
+      if (gaveUp) {
+        return false;
+      }
+    }
+    handles.noteSize();
+    if (arrays == null) {
+      out.writeInt(0);
+    } else {
+      arrays.writeTrailer(out);
+    }
+    if (sortsUserObjects || (hasCycle && looksInsideObjects)) {
+      out.bytes[start] = Block.DIRECT_FOR_JAVA_IO;
+      Block.seal(out, start);
+    }
+    return true;
+  }
+
+  /** Writes a value, or its beginning and a frame for the rest. Returns what to write next. */
+  private Object write(Object value) throws Throwable {
+    if (writeIfSimple(value)) {
+      return NOTHING;
+    }
+    // The class and the first fields are written before the look-up, as their bytes are its hash.
+    int mark = out.size;
+    ClassLayout layout = writeClass(value.getClass());
+    int data = out.size;
+    Object reference = null;
+    boolean identifies = false;
+    if (layout.fields != null) {
+      reference = layout.fields.segments[0].write(value, out);
+      identifies = layout.fields.segments[0].identifies;
+    } else if (layout.kind == ClassLayout.BOX) {
+      out.claim(Primitives.width(layout.code));
+      Primitives.put(layout.code, value, out.view, data);
+      identifies = true;
+    }
+    int hash = identifies && handles.wantsHash() ? hashFrom(data) : Handles.NO_HASH;
+    int entry = handles.findOrAdd(value, hash, nextHandle);
+    if (entry >= 0) {
+      out.size = mark; // The class had been described before, so nothing is lost with it.
+      int handle = handles.numbers[entry];
+      hasCycle |= handle < 0;
+      writeReference(Math.abs(handle));
+      return NOTHING;
+    }
+    nextHandle++;
+    if (layout.fields != null) {
+      return writeFields(value, layout, reference);
+    }
+    if (layout.kind != ClassLayout.BOX) {
+      writeOther(value, layout, handles.size - 1);
+    }
+    return NOTHING;
+  }
+
+  /** Hashes the first and the last eight of the bytes since this position. */
+  private int hashFrom(int data) {
+    int length = out.size - data;
+    long hash = out.view.getLong(out.size - Long.BYTES);
+    if (length < Long.BYTES) {
+      hash &= (1L << 8 * length) - 1;
+    } else {
+      hash = hash * 0x9e3779b97f4a7c15L + out.view.getLong(data);
+    }
+    return (int) (hash * 0x9e3779b97f4a7c15L >>> 32);
+  }
+
+  private boolean writeIfSimple(Object value) {
+    if (value == null) {
+      out.write(TC_NULL);
+      return true;
+    }
+    if (!(value instanceof String)) {
+      return false;
+    }
+    String text = (String) value;
+    int hash =
+        handles.wantsHash() && text.length() <= SHORT_STRING ? text.hashCode() : Handles.NO_HASH;
+    int entry = handles.findOrAdd(text, hash, nextHandle);
+    if (entry >= 0) {
+      writeReference(handles.numbers[entry]);
+    } else {
+      nextHandle++;
+      Strings.write(text, out);
+    }
+    return true;
+  }
+
+  /** An object gets a frame only at its first reference that is not simple, which is returned. */
+  private Object writeFields(Object owner, ClassLayout layout, Object first) throws Throwable {
+    int entry = handles.size - 1;
+    Segment[] segments = layout.fields.segments;
+    Object reference = first;
+    for (int i = 1; i < segments.length; i++) {
+      if (!writeIfSimple(reference)) {
+        looksInsideObjects |= layout.kind == ClassLayout.RECORD && !layout.fields.holdsOnlyLeaves;
+        push(layout, owner, null, entry);
+        top.next = i;
+        return reference;
+      }
+      reference = segments[i].write(owner, out);
+    }
+    return NOTHING;
+  }
+
+  private void writeReference(int handle) {
+    int at = out.claim(5);
+    out.bytes[at] = TC_REFERENCE;
+    out.view.putInt(at + 1, handle);
+  }
+
+  private void writeOther(Object value, ClassLayout layout, int entry) {
+    switch (layout.kind) {
+      case ClassLayout.ENUM:
+        nextHandle++;
+        Strings.write(((Enum<?>) value).name(), out);
+        break;
+      case ClassLayout.PRIMITIVE_ARRAY:
+        if (arrays == null) {
+          arrays = new PrimitiveArrays();
+        }
+        arrays.write(layout.code, value, out, start);
+        break;
+      case ClassLayout.OBJECT_ARRAY:
+        out.writeInt(((Object[]) value).length);
+        push(layout, value, (Object[]) value, entry);
+        break;
+      case ClassLayout.CONTAINER:
+        Object[] items = layout.container.writeHead(value, out);
+        if (items == null) {
+          gaveUp = true;
+        } else {
+          noteKeys(layout.container, items);
+          push(layout, value, items, entry);
+        }
+        break;
+      default:
+        gaveUp = true;
+    }
+  }
+
+  /** Writes the tag of an instance and its class. */
+  private ClassLayout writeClass(Class<?> type) {
+    if (latest == null || latest.type != type) {
+      ClassLayout layout = earlier;
+      int handle = earlierHandle;
+      earlier = latest;
+      earlierHandle = latestHandle;
+      if (layout == null || layout.type != type) {
+        layout = ClassLayout.of(type);
+        int entry = handles.findOrAdd(layout, Handles.NO_HASH, nextHandle);
+        if (entry < 0) {
+          return writeDescriptor(layout);
+        }
+        handle = handles.numbers[entry];
+      }
+      latest = layout;
+      latestHandle = handle;
+    }
+    out.write(latest.tag);
+    writeReference(latestHandle);
+    return latest;
+  }
+
+  private ClassLayout writeDescriptor(ClassLayout layout) {
+    latest = layout;
+    latestHandle = nextHandle;
+    nextHandle += layout.descriptorHandles;
+    out.write(layout.tag);
+    out.write(layout.descriptor, 0, layout.descriptor.length);
+    return layout;
+  }
+
+  private void noteKeys(Container container, Object[] items) {
+    if (!container.isHashed && !container.isSorted) {
+      return;
+    }
+    Class<?> noted = String.class;
+    for (int i = 0; i < items.length; i += container.isMap ? 2 : 1) {
+      if (items[i] != null && items[i].getClass() != noted) {
+        noted = items[i].getClass();
+        if (noted != String.class) {
+          ClassLayout key = ClassLayout.of(noted);
+          FieldTable fields = key.fields;
+          sortsUserObjects |=
+              container.isSorted && key.kind != ClassLayout.BOX && key.kind != ClassLayout.ENUM;
+          looksInsideObjects |=
+              key.kind == ClassLayout.CONTAINER
+                  || (fields != null && fields.hashesByValue && !fields.holdsOnlyLeaves);
+        }
+      }
+    }
+  }
+
+  /** An object's handle is negated while it has a frame, which is how a cycle shows. */
+  private void push(ClassLayout layout, Object instance, Object[] items, int entry) {
+    handles.numbers[entry] *= -1;
+    top = new Frame(top, layout, instance, items, entry);
+  }
+
+  /** Writes what comes before a frame's next reference and returns that, or ends the frame. */
+  private Object advance(Frame frame) throws Throwable {
+    Object[] items = frame.items;
+    if (items == null) {
+      Segment segment = frame.layout.fields.segments[frame.next++];
+      Object reference = segment.write(frame.instance, out);
+      if (segment.following != null) {
+        return reference;
+      }
+    } else if (frame.next < items.length) {
+      return items[frame.next++];
+    } else if (frame.layout.container != null) {
+      frame.layout.container.writeTail(out);
+    }
+    handles.numbers[frame.entry] *= -1;
+    top = frame.parent;
+    return NOTHING;
+  }
+}

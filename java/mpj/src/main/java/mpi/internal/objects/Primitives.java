@@ -1,0 +1,104 @@
+package mpi.internal.objects;
+
+import java.nio.ByteBuffer;
+
+/** Single primitive values, named by the JVM's type codes: I for int, J for long and so on. */
+final class Primitives {
+  private static final String CODES = "BZCSIFJDV";
+  private static final Class<?>[] TYPES = {
+    byte.class,
+    boolean.class,
+    char.class,
+    short.class,
+    int.class,
+    float.class,
+    long.class,
+    double.class,
+    void.class
+  };
+
+  private Primitives() {}
+
+  static char code(Class<?> type) {
+    for (int i = 0; i < TYPES.length; i++) {
+      if (TYPES[i] == type) {
+        return CODES.charAt(i);
+      }
+    }
+    return type.isArray() ? '[' : 'L';
+  }
+
+  static int width(char code) {
+    switch (code) {
+      case 'B':
+      case 'Z':
+        return 1;
+      case 'C':
+      case 'S':
+        return 2;
+      case 'I':
+      case 'F':
+        return 4;
+      default:
+        return 8;
+    }
+  }
+
+  static void put(char code, Object box, ByteBuffer view, int at) {
+    switch (code) {
+      case 'I':
+        view.putInt(at, (Integer) box);
+        break;
+      case 'D':
+        view.putDouble(at, (Double) box);
+        break;
+      case 'J':
+        view.putLong(at, (Long) box);
+        break;
+      case 'F':
+        view.putFloat(at, (Float) box);
+        break;
+      case 'S':
+        view.putShort(at, (Short) box);
+        break;
+      case 'C':
+        view.putChar(at, (Character) box);
+        break;
+      case 'B':
+        view.put(at, (Byte) box);
+        break;
+      default:
+        putBoolean(view, at, (Boolean) box);
+    }
+  }
+
+  /** A new box each time, as with java.io: boxes that were distinct stay distinct. */
+  static Object get(char code, ByteBuffer view, int at) {
+    switch (code) {
+      case 'I':
+        return new Integer(view.getInt(at));
+      case 'D':
+        return new Double(view.getDouble(at));
+      case 'J':
+        return new Long(view.getLong(at));
+      case 'F':
+        return new Float(view.getFloat(at));
+      case 'S':
+        return new Short(view.getShort(at));
+      case 'C':
+        return new Character(view.getChar(at));
+      case 'B':
+        return new Byte(view.get(at));
+      default:
+        return new Boolean(getBoolean(view, at));
+    }
+  }
+
+  static void putBoolean(ByteBuffer view, int at, boolean value) {
+    view.put(at, (byte) (value ? 1 : 0));
+  }
+
+  static boolean getBoolean(ByteBuffer view, int at) {
+    return view.get(at) != 0;
+  }
+}

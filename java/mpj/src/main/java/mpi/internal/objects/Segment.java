@@ -1,0 +1,126 @@
+package mpi.internal.objects;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/**
+ * The primitive fields between two reference fields of a class: what can be written or read without
+ * turning to another object.
+ *
+ * <p>It starts with reflection, which is ready at once. When it has been used enough to pay for
+ * them, it changes to method handles, which the JIT compiles to plain loads and stores.
+ */
+final class Segment {
+  static final int USES_BEFORE_HANDLES = 20_000;
+
+  /** The reference field before the primitives. Null in the first segment. */
+  final Field previous;
+
+  /** The reference field after the primitives. Null in the last segment. */
+  final Field following;
+
+  final Field[] fields;
+  final char[] codes;
+  final int[] offsets;
+  final int width;
+
+  /** Not so if a field is volatile: another thread may rightly change that at any time. */
+  final boolean identifies;
+
+  // Unsynchronized: a lost count does no harm, and a method handle is immutable.
+  private int writes;
+  private int reads;
+  private MethodHandle writer;
+  private MethodHandle reader;
+
+  Segment(Field previous, List<Field> primitives, Field following) {
+    this.previous = previous;
+    this.following = following;
+    fields = primitives.toArray(new Field[0]);
+    codes = new char[fields.length];
+    offsets = new int[fields.length];
+    int end = 0;
+    int modifiers = 0;
+    for (int i = 0; i < fields.length; i++) {
+      codes[i] = Primitives.code(fields[i].getType());
+      offsets[i] = end;
+      end += Primitives.width(codes[i]);
+      modifiers |= fields[i].getModifiers();
+    }
+    width = end;
+    identifies = width > 0 && !Modifier.isVolatile(modifiers);
+  }
+
+  /** Writes the primitives, and returns the value of the following reference. */
+  Object write(Object owner, Sink out) throws Throwable {
+    if (width == 0 && following == null) {
+      return null;
+    }
+    int start = out.claim(width);
+    ByteBuffer view = out.view;
+    MethodHandle handle = writer;
+    return handle != null
+        ? (Object) handle.invokeExact(owner, view, start)
+        : reflect(true, owner, view, start, null);
+  }
+
+  /** Stores the value of the previous reference, and reads the primitives. */
+  void read(Object owner, Object previousValue, Source in) throws Throwable {
+    int start = in.take(width);
+    MethodHandle handle = reader;
+    if (handle != null) {
+      handle.invokeExact(owner, in.view, start, previousValue);
+    } else {
+      reflect(false, owner, in.view, start, previousValue);
+    }
+  }
+
+  /** Both directions make one method, too long for the JIT to copy into the hot ones above. */
+  private Object reflect(
+      boolean write, Object owner, ByteBuffer view, int start, Object previousValue)
+      throws ReflectiveOperationException {
+    if (write && ++writes == USES_BEFORE_HANDLES) {
+      writer = SegmentHandles.writer(this);
+    } else if (!write && ++reads == USES_BEFORE_HANDLES) {
+      reader = SegmentHandles.reader(this);
+    }
+    for (int i = 0; i < fields.length; i++) {
+      Field field = fields[i];
+      int at = start + offsets[i];
+      // The commonest types go without a box.
+      if (write && codes[i] == 'I') {
+        view.putInt(at, field.getInt(owner));
+      } else if (write && codes[i] == 'D') {
+        view.putLong(at, Double.doubleToLongBits(field.getDouble(owner)));
+      } else if (write && codes[i] == 'J') {
+        view.putLong(at, field.getLong(owner));
+      } else if (write) {
+        Primitives.put(codes[i], field.get(owner), view, at);
+      } else if (codes[i] == 'I') {
+        field.setInt(owner, view.getInt(at));
+      } else if (codes[i] == 'D') {
+        field.setDouble(owner, view.getDouble(at));
+      } else if (codes[i] == 'J') {
+        field.setLong(owner, view.getLong(at));
+      } else {
+        field.set(owner, Primitives.get(codes[i], view, at));
+      }
+    }
+    if (!write && previous != null) {
+      previous.set(owner, previousValue);
+    }
+    return write && following != null ? following.get(owner) : null;
+  }
+
+  /** Reads the primitives into the start of an array, and returns their number. */
+  int readBoxed(Object[] values, Source in) {
+    int start = in.take(width);
+    for (int i = 0; i < fields.length; i++) {
+      values[i] = Primitives.get(codes[i], in.view, start + offsets[i]);
+    }
+    return fields.length;
+  }
+}

@@ -1,0 +1,49 @@
+package mpi.tests.objects;
+
+import java.io.Serializable;
+import java.util.HashSet;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+
+/** Makes the records of random graphs, on the JDKs that have records. */
+@SuppressWarnings("serial")
+public final class RandomRecords implements BiFunction<Random, Supplier<Object>, Object> {
+  private record Empty() implements Serializable {}
+
+  private record Point(long y, String label, int x, boolean shown) implements Serializable {}
+
+  private record Pair(Object second, double weight, Object first) implements Serializable {}
+
+  /** Shows whether the canonical constructor ran, and how often. */
+  private record Counting(int copies, char letter) implements Serializable {
+    private static final long serialVersionUID = 9;
+
+    Counting {
+      copies++;
+    }
+  }
+
+  /** Shows how much of an array had been read when the constructor ran. */
+  private record Snapshot(Object content) implements Serializable {
+    Snapshot {
+      if (content instanceof Object[] array) {
+        content = array.clone();
+      }
+    }
+  }
+
+  @Override
+  public Object apply(Random random, Supplier<Object> any) {
+    Point point = new Point(random.nextLong(), "p", random.nextInt(), random.nextBoolean());
+    return switch (random.nextInt(6)) {
+      case 0 -> new Empty();
+      case 1 -> point;
+      case 2 -> new Pair(any.get(), random.nextDouble(), any.get());
+      case 3 -> new Counting(random.nextInt(), 'c');
+      case 4 -> new Snapshot(any.get());
+      default -> new HashSet<>(Set.of(point));
+    };
+  }
+}
