@@ -8,7 +8,7 @@ mod array;
 mod collectives;
 mod entry;
 mod env;
-mod launch;
 mod hash_settings;
+mod launch;
 mod messages;
 mod session;
