@@ -19,6 +19,7 @@ import mpi.tests.suite.classic.SendModes;
 import mpi.tests.suite.classic.Situations;
 import mpi.tests.suite.classic.Threads;
 import mpi.tests.suite.classic.Topologies;
+import mpi.tests.suite.extended.ApiEdges;
 import mpi.tests.suite.extended.BadArguments;
 import mpi.tests.suite.extended.HugeMessage;
 import mpi.tests.suite.extended.ManyCommunicators;
@@ -55,6 +56,7 @@ class SuiteTest {
 
   private static final List<Class<?>> EXTENDED =
       List.of(
+          ApiEdges.class,
           BadArguments.class,
           MoreCollectives.class,
           MpiJavaExtras.class,
