@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -44,7 +45,8 @@ final class Batch {
   static Job job(int ranks, List<Class<?>> groups) {
     // The jobs are short, so the optimizing compiler would cost more than it gains.
     return Launch.job(Runner.class.getName(), ranks)
-        .jvmOptions("-XX:TieredStopAtLevel=1")
+        .jvmOptions("-XX:TieredStopAtLevel=1", "-Dsuite.seed=" + 1000 * ranks)
+        .timeLimit(Duration.ofMinutes(2))
         .args(groups.stream().map(Class::getName).toArray());
   }
 

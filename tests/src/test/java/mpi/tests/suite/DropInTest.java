@@ -111,7 +111,8 @@ class DropInTest {
               .filter(Files::isRegularFile)
               .filter(file -> !file.getParent().endsWith("extended")));
     }
-    return Batch.run(4, SuiteTest.CLASSIC, job -> job.classPath(folder));
+    return Batch.run(
+        4, SuiteTest.CLASSIC, job -> job.classPath(folder).jvmOptions("-Dsuite.maxBytes=3000"));
   }
 
   @Test

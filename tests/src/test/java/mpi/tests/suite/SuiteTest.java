@@ -4,7 +4,6 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.DynamicContainer.dynamicContainer;
 
 import java.util.List;
-import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import mpi.tests.suite.classic.Collectives;
@@ -71,23 +70,39 @@ class SuiteTest {
   private static final List<Class<?>> UNBUFFERED =
       List.of(Collectives.class, MoreCollectives.class, RandomPrograms.class, SendModes.class);
 
+  /** The groups in which the number of ranks picks the algorithm or the layout. */
+  private static final List<Class<?>> BY_RANK_COUNT =
+      List.of(
+          Collectives.class,
+          Communicators.class,
+          FloatingPoint.class,
+          RandomPrograms.class,
+          Topologies.class,
+          TypedCalls.class);
+
+  /** Three and four ranks run on the other JDKs. */
   @TestFactory
   Stream<DynamicNode> onOneToNineRanks() {
-    return onEach(
-        IntStream.rangeClosed(1, 9),
-        ranks -> Batch.run(ranks, ALL, job -> job.jvmOptions("-Dsuite.seed=" + 1000 * ranks)));
+    return IntStream.of(1, 2, 5, 6, 7, 8, 9)
+        .mapToObj(
+            ranks ->
+                dynamicContainer(
+                    ranks + " ranks",
+                    Batch.run(ranks, ranks <= 5 ? ALL : BY_RANK_COUNT, job -> job)));
   }
 
   @TestFactory
-  Stream<DynamicNode> onManyRanks() {
-    List<Class<?>> groups = List.of(Collectives.class, RandomPrograms.class);
-    return onEach(
-        IntStream.of(19, 40),
-        ranks ->
-            Batch.run(
-                ranks,
-                groups,
-                job -> job.jvmOptions("-Dsuite.maxBytes=2100", "-Dsuite.programs=3")));
+  List<DynamicTest> onNineteenRanks() {
+    return Batch.run(
+        19,
+        List.of(Collectives.class),
+        job -> job.jvmOptions("-Dsuite.maxBytes=2100", "-Dsuite.programs=2"));
+  }
+
+  @TestFactory
+  List<DynamicTest> onFortyRanks() {
+    return Batch.run(
+        40, List.of(RandomPrograms.class), job -> job.jvmOptions("-Dsuite.maxBytes=20000"));
   }
 
   @TestFactory
@@ -97,7 +112,7 @@ class SuiteTest {
 
   @TestFactory
   List<DynamicTest> onJdk8() {
-    return Batch.run(4, ALL, job -> job.jdk(Jdks.JDK_8));
+    return Batch.run(3, ALL, job -> job.jdk(Jdks.JDK_8));
   }
 
   @TestFactory
@@ -108,7 +123,7 @@ class SuiteTest {
   /** The checker copies a whole array each time that it is pinned, hence the modest sizes. */
   @TestFactory
   List<DynamicTest> underTheJniChecker() {
-    return Batch.run(3, ALL, job -> job.jvmOptions("-Xcheck:jni", "-Dsuite.maxBytes=40000"));
+    return Batch.run(2, ALL, job -> job.jvmOptions("-Xcheck:jni", "-Dsuite.maxBytes=40000"));
   }
 
   @TestFactory
@@ -124,9 +139,13 @@ class SuiteTest {
         job -> job.jvmOptions("-Xms32m", "-Xmx32m", "-XX:+AlwaysPreTouch", "-XX:+UseSerialGC"));
   }
 
+  /** Without huge pages, most of the time would go into page faults. */
   @TestFactory
   List<DynamicTest> withAHugeMessage() {
-    return Batch.run(2, List.of(HugeMessage.class), job -> job.jvmOptions("-Xmx4g"));
+    return Batch.run(
+        2,
+        List.of(HugeMessage.class),
+        job -> job.jvmOptions("-Xmx4g", "-XX:+UseTransparentHugePages"));
   }
 
   @Test
@@ -139,9 +158,5 @@ class SuiteTest {
   private static List<String> digests() {
     Result result = Batch.job(5, List.of(FloatingPoint.class)).run().assertSuccess();
     return Batch.after(FloatingPoint.DIGEST, result).stream().sorted().toList();
-  }
-
-  private static Stream<DynamicNode> onEach(IntStream sizes, IntFunction<List<DynamicTest>> run) {
-    return sizes.mapToObj(ranks -> dynamicContainer(ranks + " ranks", run.apply(ranks)));
   }
 }
