@@ -73,4 +73,12 @@ pub trait Transport {
 
     /// Whether a rank has left the job. If so, all that it sent is already on its way to `peek`.
     fn is_gone(&self, rank: Rank) -> bool;
+
+    /// Whether all that was posted is on its way to its receiver's `peek`, even if this process ends.
+    fn is_delivered(&mut self) -> bool {
+        true
+    }
+
+    /// Asks to be woken when a frame arrives, for a transport that does not always see to that.
+    fn before_sleep(&mut self) {}
 }

@@ -56,7 +56,7 @@ impl<T: Transport> Engine<T> {
             Wait::Allowance(to) => {
                 self.flow.may_copy_for(*to) || !self.flow.is_pleading_with(*to) || self.transport.is_gone(*to)
             }
-            Wait::Flushed => self.outbound.congested().next().is_none(),
+            Wait::Flushed => self.outbound.congested().next().is_none() && self.transport.is_delivered(),
         }
     }
 
@@ -83,6 +83,7 @@ impl<T: Transport> Engine<T> {
             self.transport.await_room(to);
         }
         self.nudge_silent_ranks();
+        self.transport.before_sleep();
     }
 
     /// Advances a task for as long as things move, for calls such as `Test` that never wait.

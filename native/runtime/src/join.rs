@@ -4,7 +4,10 @@ use std::sync::OnceLock;
 use std::{env, io, thread};
 
 use mpj_engine::Settings;
-use mpj_transport::shm::{Endpoint, Segment};
+use mpj_transport::os::SharedMemory;
+use mpj_transport::remote::Remote;
+use mpj_transport::router::{self, Router};
+use mpj_transport::shm::{Bells, Endpoint, Segment};
 use mpj_transport::{control, os};
 
 use crate::{Engine, Process, background, monitor};
@@ -38,16 +41,48 @@ pub fn joined() -> Option<&'static Process> {
     PROCESS.get()
 }
 
+/// A rank's place in a job, however it was found.
+pub(crate) struct Place {
+    pub rank: u32,
+    /// For each rank of the job, a number that it shares with the ranks whose memory it shares.
+    pub hosts: Vec<u32>,
+    /// How many ranks compete for this machine's cores.
+    pub crowd: u32,
+    pub strict: bool,
+    /// A [`Segment`] for the ranks of this host.
+    pub memory: SharedMemory,
+    pub link: control::Link,
+    /// Opens the way to the other hosts, if there are any.
+    pub connect: Option<Connect>,
+}
+
+pub(crate) type Connect = Box<dyn FnOnce(Bells) -> io::Result<Box<dyn Remote>>>;
+
+/// Tries each way of joining a job.
+fn find_place() -> Result<Option<Place>, JoinError> {
+    Ok(control::join()?.map(from_launcher))
+}
+
+fn from_launcher(control::Membership { rank, size, strict, memory, link }: control::Membership) -> Place {
+    Place { rank, hosts: vec![0; size as usize], crowd: size, strict, memory, link, connect: None }
+}
+
 fn join_once() -> Result<(), JoinError> {
-    let Some(control::Membership { rank, size, strict, memory, link }) = control::join()? else {
+    let Some(Place { rank, hosts, crowd, strict, memory, link, connect }) = find_place()? else {
         return Ok(());
     };
-    let settings = Settings { rank, hosts: vec![0; size as usize], budget: budget()?, strict };
-    // SAFETY: the launcher gives each rank number to one process, and this runs once in a process.
-    let endpoint = unsafe { Endpoint::new(Segment::open(memory, size)?, rank) };
-    let (bells, crowded) = (endpoint.bells(), size as usize > os::usable_cores() as usize);
-    let process = PROCESS
-        .get_or_init(|| Process::new(Engine::new(endpoint, settings), rank, size, bells, link, crowded));
+    let (size, neighbours) = (hosts.len() as u32, router::neighbours(&hosts, rank));
+    let slot = neighbours.partition_point(|&other| other < rank) as u32;
+    let settings = Settings { rank, hosts, budget: budget()?, strict };
+    // SAFETY: each rank number is given to one process, and this runs once in a process.
+    let endpoint = unsafe { Endpoint::new(Segment::open(memory, neighbours.len() as u32)?, slot) };
+    let (bells, crowded) = (endpoint.bells(), crowd as usize > os::usable_cores());
+    let router = match connect {
+        Some(connect) => Router::spread(endpoint, neighbours, size, connect(bells)?),
+        None => Router::local(endpoint),
+    };
+    let process =
+        PROCESS.get_or_init(|| Process::new(Engine::new(router, settings), rank, size, bells, link, crowded));
     spawn("mpj-progress", || background::run(process))?;
     spawn("mpj-monitor", || monitor::run(process))?;
     Ok(())

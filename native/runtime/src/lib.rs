@@ -16,4 +16,4 @@ pub use process::Process;
 /// The engine over the transport that this build uses.
 pub type Engine = mpj_engine::Engine<Transport>;
 
-type Transport = mpj_transport::shm::Endpoint;
+type Transport = mpj_transport::router::Router;

@@ -2,4 +2,7 @@
 
 pub mod control;
 pub mod os;
+pub mod remote;
+#[cfg(not(loom))]
+pub mod router;
 pub mod shm;

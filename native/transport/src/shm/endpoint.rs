@@ -167,7 +167,8 @@ impl Bells {
         &self.segment.mailbox(self.rank).attention.bell
     }
 
-    fn ask_attention(&self) {
+    /// Makes the rank read its frames even if its program is busy.
+    pub fn ask_attention(&self) {
         self.segment.mailbox(self.rank).attention.asked.store(true, Ordering::SeqCst);
         self.attention().ring();
         self.frames().ring();
