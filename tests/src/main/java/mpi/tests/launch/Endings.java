@@ -55,9 +55,8 @@ public final class Endings {
         MPI.COMM_WORLD.Abort(5);
         break;
       case "heap":
-        while (true) {
-          HOARD.add(new long[16]);
-        }
+        fillHeap();
+        break;
       case "stay":
         Runtime.getRuntime().addShutdownHook(new Thread(Endings::sleepForever));
         sleepForever();
@@ -77,6 +76,12 @@ public final class Endings {
         break;
       default:
         throw new IllegalArgumentException(way);
+    }
+  }
+
+  private static void fillHeap() {
+    while (true) {
+      HOARD.add(new long[16]);
     }
   }
 

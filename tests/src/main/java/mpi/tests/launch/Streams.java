@@ -30,9 +30,8 @@ public final class Streams {
         System.out.flush();
         break;
       case "forever":
-        while (true) {
-          System.out.println("more");
-        }
+        printForever();
+        break;
       default:
         throw new IllegalArgumentException(way);
     }
@@ -50,6 +49,12 @@ public final class Streams {
     Arrays.fill(digits, (char) ('0' + rank));
     System.out.println(digits);
     System.err.print("unfinished " + rank);
+  }
+
+  private static void printForever() {
+    while (true) {
+      System.out.println("more");
+    }
   }
 
   private static void ask(int rank) throws IOException {
