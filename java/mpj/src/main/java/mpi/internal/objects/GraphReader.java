@@ -8,6 +8,7 @@ import static java.io.ObjectStreamConstants.TC_STRING;
 import static java.io.ObjectStreamConstants.baseWireHandle;
 
 import java.io.InvalidObjectException;
+import java.io.Serializable;
 import java.lang.reflect.Array;
 import java.util.Arrays;
 
@@ -35,6 +36,23 @@ final class GraphReader {
     PrimitiveArrays.cutTrailer(in);
     itemsAllowed = in.available();
     handles = new Object[8 + Math.min(in.available() >> 3, 2048)];
+  }
+
+  /**
+   * Starts the parts of the JDK that reading needs. A receiver does this before it waits for its
+   * first message, so that the time overlaps the sender's own start.
+   */
+  static void prepare() {
+    try {
+      SerialFilter.isSet();
+      ClassLayout.of(Rehearsal.class).fields.findConstructor();
+    } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
+      // As with a malformed jdk.serialFilter. The first block that needs this part reports it.
+    }
+  }
+
+  private static final class Rehearsal implements Serializable {
+    private static final long serialVersionUID = 1L;
   }
 
   /** Fills the array. Returns false if the block needs java.io. */

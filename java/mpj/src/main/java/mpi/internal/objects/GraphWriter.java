@@ -90,7 +90,10 @@ final class GraphWriter {
       Primitives.put(layout.code, value, out.view, data);
       identifies = true;
     }
-    int hash = identifies && handles.wantsHash() ? hashFrom(data) : Handles.NO_HASH;
+    int hash = Handles.NO_HASH;
+    if (handles.wantsHash()) {
+      hash = identifies ? hashFrom(data) : PrimitiveArrays.hash(value);
+    }
     int entry = handles.findOrAdd(value, hash, nextHandle);
     if (entry >= 0) {
       out.size = mark; // The class had been described before, so nothing is lost with it.

@@ -15,6 +15,9 @@ public final class ObjectCodec {
 
   private static final int MAX_BACKOFF = 32;
 
+  /** Racy, as preparing twice does no harm. */
+  private static boolean readerPrepared;
+
   private final Sink out = new Sink();
   private final Handles.Tables tables = new Handles.Tables();
   private boolean inUse;
@@ -58,6 +61,10 @@ public final class ObjectCodec {
 
   /** The array of {@link #bytes}, grown to at least this length. Encoded blocks are kept. */
   public byte[] reserve(int length) {
+    if (!readerPrepared) {
+      readerPrepared = true;
+      GraphReader.prepare();
+    }
     if (length > out.bytes.length) {
       out.grow(length);
     }

@@ -23,6 +23,19 @@ final class PrimitiveArrays {
   private int[] entries = new int[16];
   private int used;
 
+  /** A hash for {@link Handles}, from both ends of the commonest arrays. */
+  static int hash(Object value) {
+    if (value instanceof double[] && ((double[]) value).length > 0) {
+      double[] row = (double[]) value;
+      return 31 * Double.hashCode(row[0]) + Double.hashCode(row[row.length - 1]);
+    }
+    if (value instanceof int[] && ((int[]) value).length > 0) {
+      int[] row = (int[]) value;
+      return 31 * row[0] + row[row.length - 1];
+    }
+    return Handles.NO_HASH;
+  }
+
   /** Writes an array's length and elements. */
   void write(char code, Object array, Sink out, int blockStart) {
     int length = Array.getLength(array);
