@@ -9,7 +9,7 @@ use crate::{Element, Error, Layout, Result};
 pub(crate) const VISIT_BYTES: usize = 64 * 1024;
 
 /// Up to here, going through the stack is cheaper than visiting arrays.
-const STACK_BYTES: usize = 128;
+pub(crate) const STACK_BYTES: usize = 128;
 
 /// An array that is reached only for moments. Positions are in bytes and never split an element.
 pub trait Array {
@@ -22,11 +22,15 @@ pub trait Array {
     fn visit_mut(&self, visitor: &mut dyn FnMut(&mut [u8]));
     /// Called for both arrays before one is visited during a visit to the other.
     fn prepare(&self) {}
+    /// Whether a visit costs no more than a read, even for a few bytes.
+    fn is_cheap_to_visit(&self) -> bool {
+        false
+    }
 }
 
 /// An array in the engine's own memory.
 #[derive(Debug, Default)]
-pub struct Bytes(pub RefCell<Vec<u8>>);
+pub struct Bytes<S = Vec<u8>>(pub RefCell<S>);
 
 impl Bytes {
     pub(crate) fn zeroed(bytes: u64) -> Result<Self> {
@@ -39,21 +43,25 @@ impl Bytes {
     }
 }
 
-impl Array for Bytes {
+impl<S: AsRef<[u8]> + AsMut<[u8]>> Array for Bytes<S> {
     fn read(&self, position: usize, out: &mut [u8]) {
-        out.copy_from_slice(&self.0.borrow()[position..][..out.len()]);
+        out.copy_from_slice(&self.0.borrow().as_ref()[position..][..out.len()]);
     }
 
     fn write(&self, position: usize, data: &[u8]) {
-        self.0.borrow_mut()[position..][..data.len()].copy_from_slice(data);
+        self.0.borrow_mut().as_mut()[position..][..data.len()].copy_from_slice(data);
     }
 
     fn visit(&self, visitor: &mut dyn FnMut(&[u8])) {
-        visitor(&self.0.borrow());
+        visitor(self.0.borrow().as_ref());
     }
 
     fn visit_mut(&self, visitor: &mut dyn FnMut(&mut [u8])) {
-        visitor(&mut self.0.borrow_mut());
+        visitor(self.0.borrow_mut().as_mut());
+    }
+
+    fn is_cheap_to_visit(&self) -> bool {
+        true
     }
 }
 
@@ -100,7 +108,7 @@ impl<'a> Buffer<'a> {
     }
 
     /// Copies out the packed bytes from `offset` on, in one visit.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn read(&self, offset: usize, out: &mut [u8]) {
         assert!(offset + out.len() <= self.bytes);
         match self.layout {
@@ -110,7 +118,7 @@ impl<'a> Buffer<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn write(&self, offset: usize, data: &[u8]) {
         assert!(offset + data.len() <= self.bytes);
         match self.layout {
@@ -173,11 +181,14 @@ impl<'a> Buffer<'a> {
 
     /// Sets the bytes from `offset` on to `left` combined with `right`. Without `left`, this buffer is
     /// its own left operand. No buffer here has a layout.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn combine(&self, kernel: Kernel, left: Option<&Buffer<'_>>, offset: usize, right: &[u8]) {
         let (position, length) = (self.position(offset), right.len());
+        if length == 0 {
+            return;
+        }
         assert!(offset + length <= self.bytes.min(left.unwrap_or(self).bytes));
-        if length <= STACK_BYTES {
+        if length <= STACK_BYTES && !self.array.is_cheap_to_visit() {
             let stage = &mut [0; STACK_BYTES][..length];
             left.unwrap_or(self).read(offset, stage);
             kernel(stage, None, right);

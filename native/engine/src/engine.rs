@@ -139,7 +139,7 @@ impl<T: Transport> Engine<T> {
         self.pop_frame(from);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn pop_frame(&mut self, from: Rank) {
         self.transport.pop();
         self.count_received(from);
@@ -162,7 +162,7 @@ impl<T: Transport> Engine<T> {
     }
 
     /// Accounts for an attempt to post a frame, and tells whether the frame is off our hands.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn count_posted(&mut self, to: Rank, header: &Header, posted: Posted) -> bool {
         match posted {
             Posted::Full => return false,

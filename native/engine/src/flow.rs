@@ -98,7 +98,7 @@ impl Flow {
 
 impl<T: Transport> Engine<T> {
     /// Returns the budget of a message that has been matched.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn owe(&mut self, to: Rank, bytes: u64) {
         let owed = &mut self.flow.accounts[to as usize].owed;
         *owed = owed.saturating_add(cost(bytes));

@@ -50,6 +50,21 @@ pub struct Header {
 }
 
 impl Header {
+    /// Of no kind, so a rank that receives it ends the job.
+    pub const BLANK: Self = Self {
+        kind: 0,
+        element: 0,
+        call: 0,
+        op: 0,
+        source: 0,
+        context: 0,
+        tag: 0,
+        id: 0,
+        bytes: 0,
+        count: 0,
+        root: 0,
+    };
+
     pub(crate) fn control(kind: u8, id: u32, bytes: u64) -> Self {
         Self { kind, id, bytes, ..Self::default() }
     }

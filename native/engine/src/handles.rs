@@ -32,7 +32,7 @@ impl<T> Default for Handles<T> {
 }
 
 impl<T> Handles<T> {
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, value: T) -> Key {
         self.generation = if self.generation == LAST_GENERATION { 1 } else { self.generation + 1 };
         let slot = self.slots.vacant_entry();
@@ -55,6 +55,14 @@ impl<T> Handles<T> {
     pub fn remove(&mut self, key: Key) -> Option<T> {
         self.get(key)?;
         Some(self.slots.remove(key.slot()).1)
+    }
+
+    /// Like [`Self::remove`], for a record that is of no more use.
+    #[inline(always)]
+    pub fn delete(&mut self, key: Key) {
+        if self.get(key).is_some() {
+            self.slots.remove(key.slot());
+        }
     }
 
     pub fn clear(&mut self) {

@@ -44,7 +44,7 @@ pub(crate) struct Record<T: Transport> {
 }
 
 impl<T: Transport> Record<T> {
-    #[inline]
+    #[inline(always)]
     fn new(expectation: Option<Expectation>) -> Self {
         let (header, first, pieces) = Default::default();
         Self { expectation, header, from: 0, missing: 0, abandoned: false, first, pieces }
@@ -100,48 +100,77 @@ pub(crate) struct Incoming {
 
 impl<T: Transport> Engine<T> {
     /// Matches the oldest message that fits the pattern, if one has arrived.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn seek(&mut self, pattern: &Pattern) -> Option<Incoming> {
-        if let Some(key) = self.inbound.unexpected.take(pattern) {
-            let incoming = self.incoming(key);
-            self.acknowledge(incoming.from, &incoming.header);
-            return Some(incoming);
-        }
-        for _ in 0..FRAMES_PER_STEP {
-            let frame = self.transport.peek()?;
-            let (from, header, length) = (frame.from, *frame.header, frame.payload.len());
-            let message = Pattern::of(&header);
-            if !header.is_envelope()
-                || !pattern.meets(&message)
-                || self.inbound.posted.find(&message).is_some()
-            {
-                self.dispatch(from, &header);
-            } else if header.kind != kind::OFFER && header.bytes == length as u64 {
-                self.acknowledge(from, &header);
-                return Some(Incoming { header, from, record: None, pulled: 0 });
-            } else {
-                let key = self.open_record(None, from, &header)?;
-                self.acknowledge(from, &header);
-                return Some(self.incoming(key));
+        let key = 'record: {
+            if let Some(key) = self.inbound.unexpected.take(pattern) {
+                break 'record key;
             }
-        }
-        None
+            for _ in 0..FRAMES_PER_STEP {
+                let frame = self.transport.peek()?;
+                let (from, header, length) = (frame.from, *frame.header, frame.payload.len());
+                let message = Pattern::of(&header);
+                if !header.is_envelope()
+                    || !pattern.meets(&message)
+                    || self.inbound.posted.find(&message).is_some()
+                {
+                    self.dispatch(from, &header);
+                } else if header.kind != kind::OFFER && header.bytes == length as u64 {
+                    self.acknowledge(from, &header);
+                    return Some(Incoming { header, from, record: None, pulled: 0 });
+                } else {
+                    break 'record self.open_record(None, from, &header)?;
+                }
+            }
+            return None;
+        };
+        let incoming = self.incoming(key);
+        self.acknowledge(incoming.from, &incoming.header);
+        Some(incoming)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn incoming(&self, key: Key) -> Incoming {
         let record = &self.inbound.records[key];
         Incoming { header: record.header, from: record.from, record: Some(key), pulled: 0 }
     }
 
+    /// Like [`Self::seek`], for the message of a posted receive. The receive is gone once this gives one.
+    #[inline(always)]
+    pub(crate) fn seek_posted(&mut self, key: Key) -> Option<Incoming> {
+        for _ in 0..FRAMES_PER_STEP {
+            if self.inbound.records[key].is_matched() {
+                self.inbound.records[key].expectation = None;
+                return Some(self.incoming(key));
+            }
+            let frame = self.transport.peek()?;
+            let (from, header, length) = (frame.from, *frame.header, frame.payload.len());
+            let is_whole = header.kind == kind::EAGER && header.bytes == length as u64;
+            if is_whole && self.inbound.posted.take_if_next(&Pattern::of(&header), key) {
+                self.inbound.records.delete(key);
+                self.acknowledge(from, &header);
+                return Some(Incoming { header, from, record: None, pulled: 0 });
+            }
+            self.dispatch(from, &header);
+        }
+        None
+    }
+
     /// Hands the next piece, if it is here, to `sink` with its offset. Tells whether the message is done.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn pull(&mut self, incoming: &mut Incoming, sink: impl FnOnce(usize, &[u8])) -> bool {
         let Some(key) = incoming.record else {
             sink(0, self.transport.peek().expect("the frame is still at the head").payload);
             self.pop_frame(incoming.from);
             return true;
         };
+        let (done, pulled) = self.pull_recorded(key, incoming.pulled, sink);
+        incoming.pulled = pulled;
+        done
+    }
+
+    #[inline(never)]
+    fn pull_recorded(&mut self, key: Key, offset: usize, sink: impl FnOnce(usize, &[u8])) -> (bool, usize) {
         // Reading no further ahead than needed is what holds back a faster sender.
         for _ in 0..FRAMES_PER_STEP {
             let record = &self.inbound.records[key];
@@ -157,20 +186,20 @@ impl<T: Transport> Engine<T> {
                 Some(Piece::Copied(bytes)) => bytes,
                 Some(Piece::Leased(lease)) => lease,
                 None if record.is_complete() => &[],
-                None => return false,
+                None => return (false, offset),
             }
         } else {
             first = std::mem::take(&mut record.first);
             &first
         };
-        sink(incoming.pulled, piece);
-        incoming.pulled += piece.len();
+        sink(offset, piece);
+        let pulled = offset + piece.len();
         self.activity += 1;
-        let done = incoming.pulled as u64 == incoming.header.bytes;
+        let done = pulled as u64 == record.header.bytes;
         if done {
-            self.inbound.records.remove(key);
+            self.inbound.records.delete(key);
         }
-        done
+        (done, pulled)
     }
 
     /// Sets aside a message of which nothing has been pulled.
@@ -201,7 +230,7 @@ impl<T: Transport> Engine<T> {
         self.abandon(key);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn post_receive(&mut self, expectation: Expectation) -> Key {
         let Some(key) = self.inbound.unexpected.take(&expectation.pattern) else {
             let key = self.inbound.records.insert(Record::new(Some(expectation)));
@@ -215,7 +244,7 @@ impl<T: Transport> Engine<T> {
     }
 
     /// Tells the sender what it needs to know about a match.
-    #[inline]
+    #[inline(always)]
     fn acknowledge(&mut self, from: Rank, envelope: &Header) {
         self.activity += 1;
         if envelope.kind != kind::OFFER {

@@ -77,7 +77,7 @@ enum Spot {
 }
 
 impl<const FILED: usize> Queue<FILED> {
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, pattern: Pattern, key: Key) {
         if self.recent.len() == SCAN_LIMIT {
             self.file_oldest();
@@ -85,18 +85,32 @@ impl<const FILED: usize> Queue<FILED> {
         self.recent.push_back((pattern, key));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, query: &Pattern) -> Option<Key> {
-        Some(match self.locate(query)? {
-            Spot::Recent(index) => self.recent[index].1,
-            Spot::Filed(node) => self.nodes[node as usize].key,
-        })
+        self.locate(query).map(|spot| self.key_at(&spot))
     }
 
-    #[inline]
+    #[inline(always)]
+    fn key_at(&self, spot: &Spot) -> Key {
+        match *spot {
+            Spot::Recent(index) => self.recent[index].1,
+            Spot::Filed(node) => self.nodes[node as usize].key,
+        }
+    }
+
+    #[inline(always)]
     pub fn take(&mut self, query: &Pattern) -> Option<Key> {
         let spot = self.locate(query)?;
         self.remove_at(spot)
+    }
+
+    /// Takes the oldest match only if it is this one.
+    #[inline(always)]
+    pub fn take_if_next(&mut self, query: &Pattern, key: Key) -> bool {
+        self.locate(query)
+            .filter(|spot| self.key_at(spot) == key)
+            .and_then(|spot| self.remove_at(spot))
+            .is_some()
     }
 
     /// Removes the entry that was pushed with exactly these arguments, if it is still here.
@@ -118,17 +132,21 @@ impl<const FILED: usize> Queue<FILED> {
         filed.into_iter().map(|node| (node.pattern, node.key)).chain(self.recent.iter().copied()).collect()
     }
 
-    #[inline]
+    #[inline(always)]
     fn locate(&self, query: &Pattern) -> Option<Spot> {
-        if !self.nodes.is_empty()
-            && let Some(node) = self.oldest_filed(query)
-        {
-            return Some(Spot::Filed(node));
+        if self.nodes.is_empty() && self.recent.front()?.0.meets(query) {
+            Some(Spot::Recent(0))
+        } else {
+            self.search(query)
         }
-        if self.recent.is_empty() {
-            return None;
-        }
-        self.recent.iter().position(|entry| entry.0.meets(query)).map(Spot::Recent)
+    }
+
+    #[inline(never)]
+    fn search(&self, query: &Pattern) -> Option<Spot> {
+        let filed = if self.nodes.is_empty() { None } else { self.oldest_filed(query) };
+        filed
+            .map(Spot::Filed)
+            .or_else(|| self.recent.iter().position(|entry| entry.0.meets(query)).map(Spot::Recent))
     }
 
     fn oldest_filed(&self, query: &Pattern) -> Option<u32> {
@@ -154,7 +172,7 @@ impl<const FILED: usize> Queue<FILED> {
         self.nodes.insert(Node { pattern, key, age: self.filed_ever, links });
     }
 
-    #[inline]
+    #[inline(always)]
     fn remove_at(&mut self, spot: Spot) -> Option<Key> {
         match spot {
             Spot::Recent(0) => self.recent.pop_front().map(|entry| entry.1),

@@ -178,7 +178,7 @@ impl<T: Transport> Sending<T> {
 
 impl<T: Transport> Engine<T> {
     /// Sends a message that needs one frame and no answer, if it can go now.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn send_at_once(&mut self, to: Rank, envelope: &Header, fill: impl FnOnce(&mut [u8])) -> bool {
         let (length, cost) = (envelope.bytes as usize, cost(envelope.bytes));
         if length > self.transport.inline_limit(to) || !self.flow.affords(cost) {

@@ -62,7 +62,7 @@ pub enum Received {
 
 impl<T: Transport> Engine<T> {
     /// Sends at once where it can, and otherwise returns the task that will.
-    #[inline]
+    #[inline(always)]
     pub fn send<'a>(
         &mut self,
         to: Envelope,
@@ -91,7 +91,7 @@ impl<T: Transport> Engine<T> {
         Ok(Some(SendTask { buffer, envelope, to, synchronous, nonblocking: mode.nonblocking, sending: None }))
     }
 
-    #[inline]
+    #[inline(always)]
     fn pattern(&self, selector: Selector) -> Result<Pattern> {
         let comm = self.communicator(selector.comm)?;
         if let Some(source) = selector.source {
@@ -104,26 +104,28 @@ impl<T: Transport> Engine<T> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn receive<'a>(&self, selector: Selector, buffer: &'a Buffer<'a>) -> Result<Receive<'a>> {
         Ok(Receive { buffer, count: buffer.count, stage: Stage::Seeking(self.pattern(selector)?) })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn start_receive(&mut self, selector: Selector, element: Element, count: u32) -> Result<Request> {
         let pattern = self.pattern(selector)?;
         Ok(Request::Receive(self.post_receive(Expectation { pattern, element, count })))
     }
 
     /// The count that the receive was started with applies, not the buffer's.
-    #[inline]
+    #[inline(always)]
     pub fn finish_receive<'a>(&self, request: Request, buffer: &'a Buffer<'a>) -> Result<Receive<'a>> {
         let Request::Receive(key) = request else { return Err(Error::StaleRequest.into()) };
-        let record = self.inbound.records.get(key).filter(|record| !record.abandoned);
-        let Some(expectation) = record.and_then(|record| record.expectation) else {
-            return Err(Error::StaleRequest.into());
-        };
+        let Some(expectation) = self.expectation(key) else { return Err(Error::StaleRequest.into()) };
         Ok(Receive { buffer, count: expectation.count, stage: Stage::Posted(key) })
+    }
+
+    #[inline(always)]
+    fn expectation(&self, key: Key) -> Option<&Expectation> {
+        self.inbound.records.get(key).filter(|record| !record.abandoned)?.expectation.as_ref()
     }
 
     pub fn probe(&self, selector: Selector) -> Result<Probe> {
@@ -214,7 +216,7 @@ impl Receive<'_> {
     }
 
     /// Any primitive type may be received as packed bytes, and an empty message has no type.
-    #[inline]
+    #[inline(always)]
     fn accepts(&self, header: &Header) -> std::result::Result<(), Refusal> {
         let element = self.buffer.element;
         let same_type = header.element == element as u8;
@@ -264,7 +266,7 @@ impl Receive<'_> {
         Err(error.into())
     }
 
-    #[inline]
+    #[inline(always)]
     fn status(&self, header: &Header) -> Status {
         let sent = Status::of(header);
         match self.buffer.element {
@@ -286,36 +288,20 @@ enum Refusal {
 impl<T: Transport> Task<T> for Receive<'_> {
     type Output = Received;
 
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self, engine: &mut Engine<T>) -> Option<Result<Received>> {
         let mut incoming = match self.stage {
             Stage::Seeking(ref pattern) => engine.seek(pattern)?,
-            Stage::Posted(key) => {
-                let is_waiting =
-                    |engine: &Engine<T>| engine.inbound.records.get(key).is_some_and(|it| !it.is_matched());
-                for _ in 0..FRAMES_PER_STEP {
-                    if !is_waiting(engine) || !engine.read_frame() {
-                        break;
-                    }
-                }
-                match engine.inbound.records.get(key).filter(|record| !record.abandoned) {
-                    None => return Some(Err(Error::StaleRequest.into())),
-                    Some(record) if !record.is_matched() => return None,
-                    Some(_) => engine.incoming(key),
-                }
-            }
+            Stage::Posted(key) if engine.expectation(key).is_some() => engine.seek_posted(key)?,
+            Stage::Posted(_) => return Some(Err(Error::StaleRequest.into())),
             Stage::Pulling(incoming) => incoming,
         };
         if let Err(refusal) = self.accepts(&incoming.header) {
-            return Some(self.refuse(engine, &incoming, refusal));
+            return Some(self.refuse(engine, &{ incoming }, refusal));
         }
         if incoming.header.count == 0 {
-            engine.discard(&incoming);
+            engine.discard(&{ incoming });
         } else if !engine.pull(&mut incoming, |offset, piece| self.buffer.write(offset, piece)) {
-            if let Some(key) = incoming.record {
-                // The message is this call's now, and no longer a request's.
-                engine.inbound.records[key].expectation = None;
-            }
             self.stage = Stage::Pulling(incoming);
             return None;
         }

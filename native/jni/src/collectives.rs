@@ -1,6 +1,6 @@
 //! Collectives, and the parts of those whose results are held.
 
-use mpj_engine::collective::{Block, Blocks, Call, Kind, Progress, Side};
+use mpj_engine::collective::{Block, Blocking, Blocks, Call, Kind, Progress, Side, Staging};
 use mpj_engine::{AnyReady, Buffer, Comm, Error, Op, Request};
 
 use crate::arguments::{self, Data, NONBLOCKING, not_negative};
@@ -80,7 +80,8 @@ native_methods! {
         let send = SideArguments::new(env, send, [send_type, send_offset, send_length], send_blocks, send_layout)?;
         let recv = SideArguments::new(env, recv, [recv_type, recv_offset, recv_length], recv_blocks, recv_layout)?;
         let overlap = send.as_ref().zip(recv.as_ref()).is_some_and(|(send, recv)| send.data.array.overlaps(&recv.data.array));
-        let arguments = Call {
+        let staging = Staging::default();
+        let mut arguments = Call {
             comm: Comm(comm as u64),
             kind: Kind::from_code(kind as u8).ok_or(Error::Invalid("kind of collective"))?,
             root,
@@ -90,12 +91,14 @@ native_methods! {
             aliased: kind & ALIASED != 0 || overlap,
             nonblocking: kind & NONBLOCKING != 0,
         };
-        let mut call = process()?.enter();
         if arguments.is_held() {
-            return Ok(call.start_collective(&arguments)?.handle() as i64);
+            return Ok(process()?.enter().start_collective(&arguments)?.handle() as i64);
         }
-        let mut task = call.collective(&arguments)?;
-        call.run(&mut task)?;
+        let staged = staging.adopt(&mut arguments);
+        process()?.enter().run(&mut Blocking::new(&arguments))?;
+        if let Some(output) = &staged {
+            staging.deliver(output);
+        }
         Ok(0)
     }
 

@@ -37,7 +37,7 @@ pub fn process() -> Outcome<&'static Process> {
     mpj_runtime::joined().ok_or_else(|| Failure::new("MPI.Init has not been called. Call it first"))
 }
 
-#[inline]
+#[inline(always)]
 pub fn guard<T: Default>(env: Env, body: impl FnOnce() -> Outcome<T>) -> T {
     match catch_unwind(AssertUnwindSafe(body)) {
         Ok(Ok(value)) => return value,

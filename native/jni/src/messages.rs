@@ -10,7 +10,7 @@ use crate::env::{Env, Ints, Longs, Object};
 const SYNCHRONOUS: i32 = 1;
 const BUFFERED: i32 = 2;
 
-#[inline]
+#[inline(always)]
 fn report(env: Env, received: Received, element: Element, status_array: Ints) -> i64 {
     let (Received::Whole(status) | Received::Deferred(status, _)) = received;
     let length = status.bytes >> element.size_log2();

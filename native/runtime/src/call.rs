@@ -18,13 +18,13 @@ pub struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(process: &'a Process) -> Self {
         Self { process, state: process.state.lock() }
     }
 
     /// Advances a task to its end.
-    #[inline]
+    #[inline(always)]
     pub fn run<K: Task<Transport>>(&mut self, task: &mut K) -> Result<K::Output> {
         let mut waiter = Waiter::new(self);
         loop {
@@ -55,7 +55,7 @@ impl<'a> Call<'a> {
         result
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn tell_others(&mut self) {
         let State { engine, sleepers, .. } = &mut *self.state;
         if sleepers.len() > 0 {
@@ -89,7 +89,7 @@ impl<'a> Call<'a> {
 }
 
 impl Drop for Call<'_> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         self.tell_others();
         if self.state.waiting > 0 || self.has_chores() {
@@ -123,14 +123,14 @@ struct Waiter<'c, 'a> {
 }
 
 impl<'c, 'a> Waiter<'c, 'a> {
-    #[inline]
+    #[inline(always)]
     fn new(call: &'c mut Call<'a>) -> Self {
         call.state.waiting += 1;
         Self { call, idle: Idle::default(), ticket: None }
     }
 
     /// Follows an advance that did not finish the task. `before` is the activity before it.
-    #[inline]
+    #[inline(never)]
     fn pause<K: Task<Transport>>(&mut self, before: u64, task: &K) {
         let call = &mut *self.call;
         call.do_chores();
@@ -140,9 +140,12 @@ impl<'c, 'a> Waiter<'c, 'a> {
             return MutexGuard::bump(&mut call.state);
         }
         let is_alone = call.state.waiting - call.state.sleepers.len() == 1;
-        match self.idle.next(is_alone && !call.process.crowded) {
+        match self.idle.next(is_alone && !call.process.crowded, &call.state.pace) {
             Pause::Spin => hint::spin_loop(),
-            Pause::Yield => MutexGuard::unlocked(&mut call.state, thread::yield_now),
+            Pause::Yield(began) => {
+                MutexGuard::unlocked(&mut call.state, thread::yield_now);
+                call.state.pace.after_yield(began);
+            }
             Pause::Sleep => self.sleep(task),
         }
     }
@@ -171,7 +174,7 @@ impl<'c, 'a> Waiter<'c, 'a> {
 }
 
 impl Drop for Waiter<'_, '_> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         self.call.state.waiting -= 1;
     }

@@ -12,6 +12,7 @@ use mpj_transport::shm::Bells;
 use parking_lot::Mutex;
 
 use crate::background::Background;
+use crate::idle::Pace;
 use crate::sleepers::Sleepers;
 use crate::{Call, Engine};
 
@@ -35,6 +36,7 @@ pub(crate) struct State {
     pub waiting: usize,
     pub sleepers: Sleepers,
     pub background: Background,
+    pub pace: Pace,
     /// Between `Init` and `Finalize`.
     world: Option<World>,
 }
@@ -48,8 +50,8 @@ impl Process {
         link: Link,
         crowded: bool,
     ) -> Self {
-        let (sleepers, background, aborting) = Default::default();
-        let state = Mutex::new(State { engine, waiting: 0, sleepers, background, world: None });
+        let (sleepers, background, pace, aborting) = Default::default();
+        let state = Mutex::new(State { engine, waiting: 0, sleepers, background, pace, world: None });
         Self { state, bells, link, crowded, rank, size, aborting }
     }
 
@@ -85,8 +87,7 @@ impl Process {
         let mut flush = call.flush();
         call.run(&mut flush)?;
         let barrier = collective::Call::without_data(world.everyone, Kind::Finalize);
-        let mut barrier = call.collective(&barrier)?;
-        call.run(&mut barrier)?;
+        call.run(&mut collective::Blocking::new(&barrier))?;
         let mut flush = call.flush();
         call.run(&mut flush)?;
 

@@ -29,7 +29,7 @@ pub struct Side<'a> {
 }
 
 impl<'a> Side<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn block(&self, index: u32) -> Buffer<'a> {
         let (block, skipped) = match self.blocks {
             Blocks::Regular(first) => (first, index as isize),
@@ -40,6 +40,12 @@ impl<'a> Side<'a> {
         let span = layout.map_or(bytes as isize, |layout| layout.span(bytes));
         let start = ((block.offset as isize) << element.size_log2()) + skipped * span;
         Buffer { array, layout, element, start, bytes, count: block.count }
+    }
+
+    /// The block of a side that has one and is regular.
+    #[inline(always)]
+    pub(super) fn only_block(&self) -> Option<Buffer<'a>> {
+        matches!(self.blocks, Blocks::Regular(_)).then(|| self.block(0))
     }
 
     fn has_blocks(&self, wanted: u32) -> bool {
@@ -84,7 +90,7 @@ impl Call<'_> {
     }
 
     /// Checks the arguments, and returns the signature with the bytes of this rank's own block.
-    #[inline]
+    #[inline(always)]
     pub(super) fn signature(&self, me: u32, size: u32) -> Result<(Signature, usize)> {
         let kind = self.kind;
         let root = if kind.has_root() { self.root as u32 } else { 0 };

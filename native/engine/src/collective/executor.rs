@@ -1,10 +1,9 @@
 //! Runs a schedule, for every collective, type and transport.
 
-use std::sync::Arc;
-
 use smallvec::SmallVec;
 
-use super::schedule::{Area, Operand, Place, Schedule, Step};
+use super::schedule::{Area, Operand, Place, Step};
+use super::selection::Plan;
 use super::store::{Label, Lent, Store};
 use super::{Kind, Signature};
 use crate::buffer::VISIT_BYTES;
@@ -14,7 +13,7 @@ use crate::inbound::Incoming;
 use crate::matching::Pattern;
 use crate::outbound::{Pumped, Sending};
 use crate::reduce::Kernel;
-use crate::{Buffer, Element, Engine, Error, Header, Rank, Result, Transport, Wait};
+use crate::{Buffer, Comm, Element, Engine, Error, Header, Rank, Result, Transport, Wait};
 
 /// What becomes of a message's bytes.
 #[derive(Clone, Copy)]
@@ -29,8 +28,10 @@ pub(super) struct Execution<T: Transport> {
     /// Has the context, the collective's number and this rank.
     pub envelope: Header,
     pub store: Store,
-    schedule: Arc<Schedule>,
-    kernel: Option<Kernel>,
+    pub comm: Comm,
+    /// Here from the start to the end.
+    pub plan: Option<Box<Plan>>,
+    pub kernel: Option<Kernel>,
     at: Cursor<T>,
 }
 
@@ -62,15 +63,10 @@ struct Context<'a, T: Transport> {
 }
 
 impl<T: Transport> Execution<T> {
-    #[inline]
-    pub fn new(
-        signature: Signature,
-        envelope: Header,
-        store: Store,
-        schedule: Arc<Schedule>,
-        kernel: Option<Kernel>,
-    ) -> Self {
-        let (sends, operands) = Default::default();
+    /// One that the engine has yet to fill in, in place: moving it would take as long as a barrier.
+    #[inline(always)]
+    pub fn blank() -> Self {
+        let (sends, operands, store) = Default::default();
         let at = Cursor {
             step: 0,
             operand: 0,
@@ -81,18 +77,25 @@ impl<T: Transport> Execution<T> {
             send_started: false,
             operands,
         };
-        Self { signature, envelope, store, schedule, kernel, at }
+        let signature = Signature { kind: Kind::Barrier, root: 0, op: None, element: None, count: 0 };
+        Self { signature, envelope: Header::BLANK, store, comm: Comm(0), plan: None, kernel: None, at }
+    }
+
+    fn current_step(&self) -> Option<&Step> {
+        self.plan.as_ref()?.schedule.steps.get(self.at.step)
     }
 
     /// Does a bounded amount of work, and tells whether the collective is done.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, engine: &mut Engine<T>, lent: Lent<'_>) -> Result<bool> {
-        let Self { signature, envelope, store, schedule, kernel, at } = self;
+        let Self { signature, envelope, store, plan: Some(plan), kernel, at, .. } = self else {
+            return Ok(true);
+        };
         let mut context = Context { engine, signature, envelope, store, at, lent };
         if !context.at.sends.is_empty() {
             context.pump_sends();
         }
-        while let Some(step) = schedule.steps.get(context.at.step) {
+        while let Some(step) = plan.schedule.steps.get(context.at.step) {
             if !context.run(step, *kernel)? {
                 return Ok(false);
             }
@@ -104,7 +107,7 @@ impl<T: Transport> Execution<T> {
 
     /// The operands, once all are here and the user's operation is all that is missing.
     pub fn user_operands(&self) -> Option<&[Place]> {
-        match self.schedule.steps.get(self.at.step)? {
+        match self.current_step()? {
             Step::Fold { operands, .. } if operands.len() == self.at.operands.len() => {
                 Some(&self.at.operands)
             }
@@ -114,8 +117,7 @@ impl<T: Transport> Execution<T> {
 
     /// Ends a fold with the result of the user's operation.
     pub fn give(&mut self, result: &Buffer<'_>) -> Result<()> {
-        let Some(&Step::Fold { into, .. }) = self.user_operands().and(self.schedule.steps.get(self.at.step))
-        else {
+        let Some(&Step::Fold { into, .. }) = self.user_operands().and(self.current_step()) else {
             return Err(Error::StaleRequest.into());
         };
         let label = Label {
@@ -150,7 +152,7 @@ impl<T: Transport> Execution<T> {
                 Err(error) => engine.fail(*error),
             }
         }
-        (self.at.step, self.at.seeking) = (self.schedule.steps.len(), None);
+        self.at.seeking = None;
     }
 }
 
@@ -161,7 +163,7 @@ fn pattern(envelope: &Header, source: u32) -> Pattern {
 
 /// Each step's method tells whether the step is done.
 impl<T: Transport> Context<'_, T> {
-    #[inline]
+    #[inline(always)]
     fn run(&mut self, step: &Step, kernel: Option<Kernel>) -> Result<bool> {
         match *step {
             Step::Send { from, ref to } => Ok(self.send(from, to)),
@@ -177,7 +179,7 @@ impl<T: Transport> Context<'_, T> {
     }
 
     /// Done once every receiver has the envelope, so that later messages cannot overtake it.
-    #[inline]
+    #[inline(always)]
     fn send(&mut self, from: Place, to: &[Rank]) -> bool {
         if !self.at.send_started {
             let (buffer, label) = self.store.get(from, self.lent);
@@ -221,9 +223,12 @@ impl<T: Transport> Context<'_, T> {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn receive(&mut self, from: u32, into: Place, usage: Use) -> Result<bool> {
-        if self.at.incoming.is_none() {
+        let is_new = self.at.incoming.is_none();
+        let mut incoming = if let Some(incoming) = self.at.incoming.take() {
+            incoming
+        } else {
             let pattern = pattern(self.envelope, from);
             let excused = self.engine.is_excused(self.signature, &pattern);
             let before = self.engine.activity;
@@ -233,38 +238,43 @@ impl<T: Transport> Context<'_, T> {
                 self.at.seeking = (!given_up).then_some(from);
                 return Ok(given_up);
             };
-            (self.at.seeking, self.at.incoming) = (None, Some(incoming));
-            let Incoming { header, from: world, .. } = incoming;
-            let label = Label { origin: from, element: header.element(), count: header.count };
-            if (header.call, header.root, header.op)
-                != (self.envelope.call, self.envelope.root, self.envelope.op)
-            {
-                return Err(self.disagreement(
-                    *self.signature,
-                    Member { rank: from, world },
-                    Signature::of(&header),
-                ));
-            }
-            self.admit(into, label, header.bytes, !matches!(usage, Use::Combine(_, None)))?;
-        }
-        let Some(incoming) = &mut self.at.incoming else { return Ok(true) };
-        let target = self.store.get(into, self.lent).0;
-        let done = match usage {
-            Use::Store => self.engine.pull(incoming, |offset, piece| target.write(offset, piece)),
-            Use::Combine(kernel, left) => {
-                let left = left.map(|left| self.store.get(left, self.lent).0);
-                self.engine
-                    .pull(incoming, |offset, piece| target.combine(kernel, left.as_ref(), offset, piece))
-            }
+            self.at.seeking = None;
+            incoming
         };
-        if done {
-            self.at.incoming = None;
+        if is_new
+            && let Err(error) = self.admit_message(&incoming, into, !matches!(usage, Use::Combine(_, None)))
+        {
+            self.engine.discard(&{ incoming });
+            return Err(error);
+        }
+        let target = self.store.get(into, self.lent).0;
+        let done = self.engine.pull(&mut incoming, |offset, piece| match usage {
+            Use::Store => target.write(offset, piece),
+            Use::Combine(kernel, None) => target.combine(kernel, None, offset, piece),
+            Use::Combine(kernel, Some(left)) => {
+                target.combine(kernel, Some(&self.store.get(left, self.lent).0), offset, piece)
+            }
+        });
+        if !done {
+            self.at.incoming = Some(incoming);
         }
         Ok(done)
     }
 
+    #[inline(always)]
+    fn admit_message(&mut self, incoming: &Incoming, into: Place, is_first: bool) -> Result<()> {
+        let Incoming { header, from: world, .. } = *incoming;
+        if (header.call, header.root, header.op) != (self.envelope.call, self.envelope.root, self.envelope.op)
+        {
+            let them = Member { rank: header.source, world };
+            return Err(self.disagreement(*self.signature, them, Signature::of(&{ header })));
+        }
+        let label = Label { origin: header.source, element: header.element(), count: header.count };
+        self.admit(into, label, header.bytes, is_first)
+    }
+
     /// Checks that data is what this rank expects at a place, and if it is the first, makes room.
-    #[inline]
+    #[inline(always)]
     fn admit(&mut self, into: Place, offered: Label, bytes: u64, is_first: bool) -> Result<()> {
         let signature = self.signature;
         let expected = match into.area {
@@ -332,7 +342,7 @@ impl<T: Transport> Context<'_, T> {
 
     /// Folds from the left. A built-in operation does not care which way round its first two operands
     /// are, so a local one among them is combined with the other as that arrives, and is never copied.
-    #[inline]
+    #[inline(always)]
     fn fold(&mut self, kernel: Kernel, operands: &[Operand], into: Place) -> Result<bool> {
         while let Some(&operand) = operands.get(self.at.operand) {
             let (done, used) = match (self.at.operand, operand, operands[1]) {

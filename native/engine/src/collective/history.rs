@@ -20,7 +20,7 @@ pub(crate) struct History {
 
 impl History {
     /// Returns the collective's number.
-    #[inline]
+    #[inline(always)]
     pub fn begin(&mut self, signature: Signature) -> i32 {
         let (number, past) = (self.started, Past { signature, failed: false });
         match self.latest.get_mut(number as usize % REMEMBERED) {

@@ -8,6 +8,7 @@ mod running;
 pub mod schedule;
 mod selection;
 mod signature;
+mod staging;
 mod store;
 mod teams;
 
@@ -18,3 +19,4 @@ pub use running::{Blocking, Progress};
 pub(crate) use selection::Plans;
 pub use selection::{Shape, schedule};
 pub use signature::{Kind, Signature};
+pub use staging::Staging;

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::executor::Execution;
-use super::store::{Blob, Lent, Store};
+use super::store::{Blob, Lent};
 use super::{Call, Kind, Shape, Signature};
 use crate::communicator::COLLECTIVE;
 use crate::error::Member;
@@ -92,11 +92,24 @@ pub struct Blocking<'a, T: Transport> {
     execution: Execution<T>,
 }
 
+impl<'a, T: Transport> Blocking<'a, T> {
+    /// The call must not be [held](Call::is_held). Once advanced, the task must be run to its end.
+    #[inline(always)]
+    pub fn new(call: &'a Call<'a>) -> Self {
+        Self { call, execution: Execution::blank() }
+    }
+}
+
 impl<T: Transport> Task<T> for Blocking<'_, T> {
     type Output = ();
 
     #[inline]
     fn advance(&mut self, engine: &mut Engine<T>) -> Option<Result<()>> {
+        if self.execution.plan.is_none()
+            && let Err(error) = engine.begin_execution(self.call, &mut self.execution)
+        {
+            return Some(Err(error));
+        }
         let lent = Lent { send: self.call.send.as_ref(), receive: self.call.receive.as_ref() };
         let outcome = engine.advance_execution(&mut self.execution, lent)?;
         if let (Ok(()), Some(side)) = (&outcome, lent.receive) {
@@ -113,15 +126,16 @@ impl<T: Transport> Task<T> for Blocking<'_, T> {
 }
 
 impl<T: Transport> Engine<T> {
-    /// Starts a collective that is not [held](Call::is_held). The task must be run to its end.
-    #[inline]
+    /// The same as [`Blocking::new`].
     pub fn collective<'a>(&mut self, call: &'a Call<'a>) -> Result<Blocking<'a, T>> {
-        Ok(Blocking { call, execution: self.begin_execution(call)? })
+        Ok(Blocking::new(call))
     }
 
     /// Starts a collective that is [held](Call::is_held).
     pub fn start_collective(&mut self, call: &Call<'_>) -> Result<Request> {
-        let execution = Some(Box::new(self.begin_execution(call)?));
+        let mut execution = Box::new(Execution::blank());
+        self.begin_execution(call, &mut execution)?;
+        let execution = Some(execution);
         let key = self.collectives.held.insert(Held { execution, outcome: None, released: false });
         if !self.advance_held(key) {
             self.collectives.unfinished.push(key);
@@ -129,8 +143,7 @@ impl<T: Transport> Engine<T> {
         Ok(Request::Collective(key))
     }
 
-    #[inline]
-    fn begin_execution(&mut self, call: &Call<'_>) -> Result<Execution<T>> {
+    fn begin_execution(&mut self, call: &Call<'_>, execution: &mut Execution<T>) -> Result<()> {
         let comm =
             self.communicators.get_mut(Key(call.comm.0)).ok_or_else(|| Box::new(Error::StaleCommunicator))?;
         let (me, size) = (comm.rank, comm.members.len());
@@ -145,17 +158,20 @@ impl<T: Transport> Engine<T> {
         };
         let long = element != Some(Element::Object) && Shape::is_long(kind, own_bytes, size);
         let shape = Shape { kind, root, long, user_op, independent: user_op && call.nonblocking };
-        let schedule = comm.plans.get(shape, me, &comm.members, &self.hosts);
-        let store = Store::new(call, me, size as u32, schedule.scratch_blocks)?;
+        let plan = comm.plans.take(shape, me, &comm.members, &self.hosts);
+        execution.store.open(call, me, size as u32, plan.schedule.scratch_blocks)?;
         let (context, tag) = (comm.context | COLLECTIVE, comm.history.begin(signature));
         let op = op.map_or(0, |op| op as u8);
-        let envelope = Header { call: kind as u8, op, source: me, context, tag, root, ..Header::default() };
+        (execution.signature, execution.comm, execution.plan, execution.kernel) =
+            (signature, call.comm, Some(plan), kernel);
+        execution.envelope =
+            Header { call: kind as u8, op, source: me, context, tag, root, ..Header::default() };
         self.collectives.running.push((context, tag));
         if let Some(key) = self.inbound.unexpected.find(&Pattern { context, source: None, tag: Some(tag) }) {
             let early = self.incoming(key);
             self.vet_collective_message(early.from, &early.header);
         }
-        Ok(Execution::new(signature, envelope, store, schedule, kernel))
+        Ok(())
     }
 
     #[inline]
@@ -176,6 +192,11 @@ impl<T: Transport> Engine<T> {
         if outcome.is_err() {
             execution.abandon(self, lent);
             self.forget_collective(&messages);
+        }
+        if let Some((plan, comm)) =
+            execution.plan.take().zip(self.communicators.get_mut(Key(execution.comm.0)))
+        {
+            comm.plans.put_back(plan);
         }
         Some(outcome)
     }

@@ -5,10 +5,6 @@
 //! once each part is worth its own messages. The choice uses only values that are equal on all ranks,
 //! and never the number of cores, so that a reduction has the same bits on every run.
 
-use std::sync::Arc;
-
-use rustc_hash::FxHashMap;
-
 use super::Kind;
 use super::algorithms::{
     allgather, allreduce, alltoall, bcast, gather, reduce, reduce_scatter, scan, scatter,
@@ -33,7 +29,7 @@ const CACHED: usize = 128;
 pub struct Shape {
     pub kind: Kind,
     pub root: u32,
-    /// A block is worth a message for each rank. False if the ranks may see different sizes.
+    /// A block is worth a message for each rank. Where ranks may see different sizes, it changes no message.
     pub long: bool,
     /// The operation is the user's: operands stay whole and in rank order.
     pub user_op: bool,
@@ -45,7 +41,7 @@ impl Shape {
     #[inline]
     pub(super) fn is_long(kind: Kind, block_bytes: usize, ranks: usize) -> bool {
         match kind {
-            Kind::Allgather => block_bytes >= MESSAGE_WORTH_BYTES,
+            Kind::Allgather | Kind::Alltoall | Kind::Alltoallv => block_bytes >= MESSAGE_WORTH_BYTES,
             Kind::Reduce | Kind::Allreduce => block_bytes >= MESSAGE_WORTH_BYTES * ranks,
             _ => false,
         }
@@ -84,7 +80,7 @@ pub fn schedule(shape: Shape, me: u32, hosts: &[u32]) -> Schedule {
             all if all == ranks && ranks <= 2 * TEAM => allgather::direct(out, me, size),
             _ => allgather::by_group(out, &groups, me),
         },
-        Kind::Alltoall | Kind::Alltoallv => alltoall::direct(out, me, size),
+        Kind::Alltoall | Kind::Alltoallv => alltoall::direct(out, me, size, long),
         Kind::Reduce if in_parts => reduce::in_parts(out, &reducing(), me, root),
         Kind::Reduce => reduce::at_root(out, &reducing(), me, root),
         Kind::Allreduce if in_parts => allreduce::in_parts(out, &reducing(), me),
@@ -96,28 +92,48 @@ pub fn schedule(shape: Shape, me: u32, hosts: &[u32]) -> Schedule {
     steps
 }
 
-/// The schedules that a communicator has used, with world ranks as the receivers of their sends.
+/// A schedule with world ranks as the receivers of its sends.
+pub(crate) struct Plan {
+    shape: Shape,
+    pub schedule: Schedule,
+}
+
+/// The plans that a communicator has used. A running collective takes its plan and puts it back, which
+/// is cheaper than counting references.
 #[derive(Default)]
-pub(crate) struct Plans(FxHashMap<Shape, Arc<Schedule>>);
+pub(crate) struct Plans(Vec<Option<Box<Plan>>>);
 
 impl Plans {
-    #[inline]
-    pub fn get(&mut self, shape: Shape, me: u32, members: &[Rank], hosts: &[u32]) -> Arc<Schedule> {
-        self.0.get(&shape).cloned().unwrap_or_else(|| self.make(shape, me, members, hosts))
+    #[inline(always)]
+    fn slot(shape: &Shape) -> usize {
+        let variant = shape.root as usize * 2 + usize::from(shape.long || shape.user_op);
+        (variant * Kind::ALL.len() + shape.kind as usize) % CACHED
+    }
+
+    #[inline(always)]
+    pub fn take(&mut self, shape: Shape, me: u32, members: &[Rank], hosts: &[u32]) -> Box<Plan> {
+        match self.0.get_mut(Self::slot(&shape)).and_then(Option::take) {
+            Some(plan) if plan.shape == shape => plan,
+            _ => self.make(shape, me, members, hosts),
+        }
+    }
+
+    #[inline(always)]
+    pub fn put_back(&mut self, plan: Box<Plan>) {
+        let slot = Self::slot(&plan.shape);
+        self.0[slot] = Some(plan);
     }
 
     #[cold]
-    fn make(&mut self, shape: Shape, me: u32, members: &[Rank], hosts: &[u32]) -> Arc<Schedule> {
+    fn make(&mut self, shape: Shape, me: u32, members: &[Rank], hosts: &[u32]) -> Box<Plan> {
+        self.0.resize_with(CACHED, || None);
         let hosts: Vec<u32> = members.iter().map(|&member| hosts[member as usize]).collect();
-        let mut plan = schedule(shape, me, &hosts);
-        for step in &mut plan.steps {
+        let mut schedule = schedule(shape, me, &hosts);
+        for step in &mut schedule.steps {
             if let Step::Send { to, .. } = step {
                 to.iter_mut().for_each(|rank| *rank = members[*rank as usize]);
             }
         }
-        if self.0.len() == CACHED {
-            self.0.clear();
-        }
-        self.0.entry(shape).or_insert(Arc::new(plan)).clone()
+        Box::new(Plan { shape, schedule })
     }
 }

@@ -36,6 +36,7 @@ pub(super) struct Lent<'a> {
     pub receive: Option<&'a Side<'a>>,
 }
 
+#[derive(Default)]
 pub(super) struct Store {
     me: u32,
     /// Where the input and the output are not the caller's arrays, they are in `blobs` from these on.
@@ -46,7 +47,7 @@ pub(super) struct Store {
 }
 
 /// The bytes of one of `parts` nearly equal parts.
-#[inline]
+#[inline(always)]
 fn cut<'a>(whole: Buffer<'a>, place: Place) -> Buffer<'a> {
     if place.parts == 1 {
         return whole;
@@ -58,17 +59,17 @@ fn cut<'a>(whole: Buffer<'a>, place: Place) -> Buffer<'a> {
 }
 
 impl Store {
-    #[inline]
-    pub fn new(call: &Call<'_>, me: u32, size: u32, scratch_blocks: u32) -> Result<Self> {
-        let mut store = Self { me, first_input: None, first_output: None, blobs: Vec::new() };
+    #[inline(always)]
+    pub fn open(&mut self, call: &Call<'_>, me: u32, size: u32, scratch_blocks: u32) -> Result<()> {
+        self.me = me;
         // Reductions need plain runs of elements, also where they cut blocks into parts.
         let must_pack = |side: &&Side<'_>| call.is_held() || call.kind.reduces() && side.layout.is_some();
         let input = call.send.as_ref().filter(|side| must_pack(side) || call.aliased);
         let output = call.receive.as_ref().filter(must_pack);
         if scratch_blocks > 0 || input.is_some() || output.is_some() {
-            store.allocate(scratch_blocks, input, output, call, size)?;
+            self.allocate(scratch_blocks, input, output, call, size)?;
         }
-        Ok(store)
+        Ok(())
     }
 
     fn allocate(
@@ -100,7 +101,7 @@ impl Store {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn blob_index(&self, place: Place) -> Option<usize> {
         let first = match place.area {
             Area::Nothing => None,
@@ -116,7 +117,7 @@ impl Store {
     }
 
     /// What is at a place, or is expected there.
-    #[inline]
+    #[inline(always)]
     pub fn get<'a>(&'a self, place: Place, lent: Lent<'a>) -> (Buffer<'a>, Label) {
         if let Some(index) = self.blob_index(place) {
             let blob = &self.blobs[index];
@@ -135,9 +136,12 @@ impl Store {
     }
 
     /// Gives a place that the engine holds the size and label of what is about to be put there.
-    #[inline]
+    #[inline(always)]
     pub fn make_room(&mut self, place: Place, label: Label, bytes: u64) -> Result<()> {
-        let Some(index) = self.blob_index(place) else { return Ok(()) };
+        self.blob_index(place).map_or(Ok(()), |index| self.resize(index, place, label, bytes))
+    }
+
+    fn resize(&mut self, index: usize, place: Place, label: Label, bytes: u64) -> Result<()> {
         let blob = &mut self.blobs[index];
         if place.parts == 1 {
             *blob = Blob { bytes: Bytes::zeroed(bytes)?, label };

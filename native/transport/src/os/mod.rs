@@ -10,7 +10,7 @@ mod streams;
 
 pub use futex::{sleep_while, wake_all};
 pub use inherit::{Inheritable, claim};
-pub use machine::{exit_now, host_name, platform, raise_open_file_limit, usable_cores};
+pub use machine::{exit_now, host_name, platform, prefetch_for_writing, raise_open_file_limit, usable_cores};
 pub use memory::SharedMemory;
 pub use process::{ProcessGroup, allow_non_ascii, killed_by, word_from_bytes};
 pub use signals::{CaughtSignals, Signal};

@@ -40,7 +40,7 @@ impl Endpoint {
         Bells { segment: self.segment, rank: self.rank }
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(
         &mut self,
         to: Rank,
@@ -61,13 +61,13 @@ impl Endpoint {
         Posted::Sent
     }
 
-    #[inline]
+    #[inline(always)]
     fn oldest(&self) -> Option<(Label, &Header, &[u8])> {
         // SAFETY: this is the rank's only endpoint, and popping needs `&mut self`, which ends the borrow.
         unsafe { self.segment.inbox(self.rank).peek(self.head) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn advance_head(&mut self, label: Label) {
         self.head = self.segment.inbox(self.rank).pop(self.head, label);
     }
@@ -82,7 +82,7 @@ impl Transport for Endpoint {
         INLINE_LIMIT
     }
 
-    #[inline]
+    #[inline(always)]
     fn post(&mut self, to: Rank, header: &Header, length: usize, fill: impl FnOnce(&mut [u8])) -> Posted {
         assert!(length <= INLINE_LIMIT);
         self.push(to, header, length, false, fill)
@@ -108,7 +108,7 @@ impl Transport for Endpoint {
         posted
     }
 
-    #[inline]
+    #[inline(always)]
     fn peek(&mut self) -> Option<Frame<'_>> {
         let (label, header, mut payload) = self.oldest()?;
         let from = Rank::from(label.from);
@@ -119,7 +119,7 @@ impl Transport for Endpoint {
         Some(Frame { from, header, payload })
     }
 
-    #[inline]
+    #[inline(always)]
     fn pop(&mut self) {
         match self.oldest() {
             Some((label, ..)) if label.indirect => drop(self.pop_lease()),

@@ -1,7 +1,8 @@
 //! The bytes of the frames in a rank's ring.
 //!
-//! A record is the ring's word, the header and the payload, so 16 bytes of payload fit into the first
-//! cache line. A record that starts near the end runs on into spare room instead of wrapping.
+//! A record is the ring's word, the header and the payload. Up to 16 bytes of payload share the first
+//! cache line, and a longer one starts on the second, so that the line which the reader polls is written
+//! in one go. A record that starts near the end runs on into spare room instead of wrapping.
 
 use std::slice;
 use std::sync::atomic::AtomicU64;
@@ -9,19 +10,30 @@ use std::sync::atomic::AtomicU64;
 use mpj_engine::Header;
 
 use super::ring::{Cursors, Ring};
+use crate::os;
 
 /// The longest payload of a record.
 pub const INLINE_LIMIT: usize = 2048;
 
 const LINE_BYTES: usize = 64;
 const HEADER_AT: usize = size_of::<u64>();
-const PAYLOAD_AT: usize = HEADER_AT + size_of::<Header>();
+const SHORT_AT: usize = HEADER_AT + size_of::<Header>();
+const SHORT_BYTES: usize = LINE_BYTES - SHORT_AT;
 const MOST_LINES: u64 = lines_for(INLINE_LIMIT);
 
 pub const FOOTPRINT: usize = (Inbox::LINES + MOST_LINES) as usize * LINE_BYTES;
 
+/// How many lines ahead a writer starts to take lines back from the reader's cache.
+const LOOK_AHEAD: u64 = 4;
+
+#[inline]
+const fn payload_at(length: usize) -> usize {
+    if length <= SHORT_BYTES { SHORT_AT } else { LINE_BYTES }
+}
+
+#[inline]
 const fn lines_for(length: usize) -> u64 {
-    (PAYLOAD_AT + length).div_ceil(LINE_BYTES) as u64
+    (payload_at(length) + length).div_ceil(LINE_BYTES) as u64
 }
 
 /// What the ring's word says about a record.
@@ -75,11 +87,15 @@ struct Claim<'a> {
     inbox: Inbox<'a>,
     position: u64,
     label: Label,
+    /// Of no known kind until the payload is there.
+    header: &'a Header,
 }
 
 impl Drop for Claim<'_> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
+        // SAFETY: the record is ours until it is committed, and its header is aligned.
+        unsafe { self.inbox.record(self.position).add(HEADER_AT).cast::<Header>().write(*self.header) };
         self.inbox.commit(self.position, self.label.pack());
     }
 }
@@ -103,7 +119,7 @@ impl<'a> Inbox<'a> {
     }
 
     /// Tells whether there was room.
-    #[inline]
+    #[inline(always)]
     pub fn push(
         self,
         seen_head: &mut u64,
@@ -113,24 +129,22 @@ impl<'a> Inbox<'a> {
     ) -> bool {
         let length = usize::from(label.length);
         assert!(length <= INLINE_LIMIT);
-        let Some(position) = self.claim(lines_for(length), seen_head) else { return false };
-        let _claim = Claim { inbox: self, position, label };
-        let record = self.record(position);
-        // SAFETY: the claim makes these lines ours until it is dropped, and they are inside the footprint.
-        // Records that run into the spare room are a lap apart, so they never hold it at the same time.
-        let (header_slot, payload) = unsafe {
-            (
-                &mut *record.add(HEADER_AT).cast::<Header>(),
-                slice::from_raw_parts_mut(record.add(PAYLOAD_AT), length),
-            )
-        };
-        // The reader polls the first line, so its part is written in one go, after the slow part. If
-        // `fill` panics, the reader must not find the header of an older frame.
-        let mut header_on_panic = Blank(Some(header_slot));
-        fill(payload);
-        if let Some(slot) = header_on_panic.0.take() {
-            *slot = *header;
+        let lines = lines_for(length);
+        let Some(position) = self.claim(lines, seen_head) else { return false };
+        let mut claim = Claim { inbox: self, position, label, header: &Header::BLANK };
+        let payload = self.record(position).wrapping_add(payload_at(length));
+        if length <= SHORT_BYTES {
+            os::prefetch_for_writing(self.record(position + LOOK_AHEAD));
+            let mut words = [0_u64; SHORT_BYTES / 8];
+            fill(&mut bytemuck::bytes_of_mut(&mut words)[..length]);
+            // SAFETY: the claim makes this line ours, and the words are its aligned end.
+            unsafe { payload.cast::<[u64; SHORT_BYTES / 8]>().write(words) };
+        } else {
+            // SAFETY: the claim makes these lines ours, and they are inside the footprint. Records that run
+            // into the spare room are a lap apart, so they never hold it at the same time.
+            fill(unsafe { slice::from_raw_parts_mut(payload, length) });
         }
+        claim.header = header;
         true
     }
 
@@ -139,35 +153,24 @@ impl<'a> Inbox<'a> {
     /// # Safety
     /// The caller must be the only reader, `head` its position, and it must be done with the result
     /// before it calls [`Self::pop`].
-    #[inline]
+    #[inline(always)]
     pub unsafe fn peek(self, head: u64) -> Option<(Label, &'a Header, &'a [u8])> {
         let label = Label::unpack(self.poll(head)?);
         let record = self.record(head);
         // SAFETY: the record is committed, so no writer touches it before it is popped. Its length is at
         // most the limit, so it is inside the footprint, and any bytes are a valid header.
         unsafe {
-            let payload = slice::from_raw_parts(record.add(PAYLOAD_AT), label.length.into());
+            let payload =
+                slice::from_raw_parts(record.add(payload_at(label.length.into())), label.length.into());
             Some((label, &*record.add(HEADER_AT).cast(), payload))
         }
     }
 
     /// Frees the record at `head`, and returns the position of the next.
-    #[inline]
+    #[inline(always)]
     pub fn pop(self, head: u64, label: Label) -> u64 {
         let lines = lines_for(label.length.into());
         self.release(head, lines);
         head + lines
-    }
-}
-
-/// Makes a header one of no known kind, unless it is taken out first.
-struct Blank<'a>(Option<&'a mut Header>);
-
-impl Drop for Blank<'_> {
-    #[inline]
-    fn drop(&mut self) {
-        if let Some(slot) = self.0.take() {
-            *slot = Header::default();
-        }
     }
 }
