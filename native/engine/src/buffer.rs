@@ -9,7 +9,7 @@ use crate::{Element, Error, Layout, Result};
 pub(crate) const VISIT_BYTES: usize = 64 * 1024;
 
 /// Up to here, going through the stack is cheaper than visiting arrays.
-pub(crate) const STACK_BYTES: usize = 128;
+pub(crate) const STACK_BYTES: usize = 64;
 
 /// An array that is reached only for moments. Positions are in bytes and never split an element.
 pub trait Array {

@@ -62,6 +62,9 @@ pub trait Transport {
     /// does nothing and returns `None`.
     fn pop_lease(&mut self) -> Option<Self::Lease>;
 
+    /// A hint that a frame for each of these ranks follows.
+    fn anticipate(&self, _receivers: impl Iterator<Item = Rank> + Clone) {}
+
     /// Whether the longest frame would not be refused.
     fn has_room(&mut self, to: Rank) -> bool;
 

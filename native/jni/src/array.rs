@@ -12,7 +12,7 @@ use crate::entry::Outcome;
 use crate::env::{Env, Object, jni};
 
 /// Up to here one JNI call that copies beats the two that pin.
-const REGION_BYTES: usize = 512;
+const REGION_BYTES: usize = 1024;
 
 const UNKNOWN: usize = usize::MAX;
 
@@ -92,12 +92,12 @@ impl JavaArray {
             && span(other).start < span(self).end
     }
 
-    /// The JVM's own copy needs aligned memory, and is slow for long stretches.
+    /// The JVM copies wider elements one by one, which needs aligned memory and is slow for long stretches.
     #[inline]
     fn suits_region(&self, other: &[u8]) -> bool {
+        let size = self.element.size();
         self.direct.is_null()
-            && other.len() <= REGION_BYTES
-            && other.as_ptr().addr() & (self.element.size() - 1) == 0
+            && (size == 1 || other.len() <= REGION_BYTES && other.as_ptr().addr() & (size - 1) == 0)
     }
 
     #[inline]

@@ -61,7 +61,7 @@ impl Router {
     }
 
     /// A rank's slot, if it is on this host.
-    #[inline]
+    #[inline(always)]
     fn slot(&self, rank: Rank) -> Option<u32> {
         self.spread.as_ref().map_or(Some(rank), |spread| spread.slots[rank as usize])
     }
@@ -135,7 +135,7 @@ impl Transport for Router {
     type Staged = Staged;
     type Lease = Lease;
 
-    #[inline]
+    #[inline(always)]
     fn inline_limit(&self, to: Rank) -> usize {
         match self.slot(to) {
             Some(slot) => self.local.inline_limit(slot),
@@ -143,7 +143,7 @@ impl Transport for Router {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn post(&mut self, to: Rank, header: &Header, length: usize, fill: impl FnOnce(&mut [u8])) -> Posted {
         if let Some(slot) = self.slot(to) {
             return self.local.post(slot, header, length, fill);
@@ -175,7 +175,7 @@ impl Transport for Router {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn peek(&mut self) -> Option<Frame<'_>> {
         match &mut self.spread {
             None => self.local.peek(),
@@ -183,7 +183,7 @@ impl Transport for Router {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn pop(&mut self) {
         match &mut self.spread {
             None => self.local.pop(),
@@ -197,6 +197,11 @@ impl Transport for Router {
             None => self.local.pop_lease().map(Lease::Local),
             Some(spread) => spread.pop_lease(&mut self.local),
         }
+    }
+
+    #[inline]
+    fn anticipate(&self, receivers: impl Iterator<Item = Rank> + Clone) {
+        self.local.anticipate(receivers.filter_map(|rank| self.slot(rank)));
     }
 
     fn has_room(&mut self, to: Rank) -> bool {

@@ -192,6 +192,9 @@ impl<T: Transport> Context<'_, T> {
                 ..*self.envelope
             };
             let engine = &mut *self.engine;
+            if to.len() > 1 {
+                engine.transport.anticipate(to.iter().copied());
+            }
             let served = to
                 .iter()
                 .take_while(|&&to| engine.send_at_once(to, &envelope, |out| buffer.read(0, out)))

@@ -137,6 +137,13 @@ impl Transport for Endpoint {
         Some(unsafe { Lease::new(self.segment, label.from.into(), chunk) })
     }
 
+    /// Each post would wait for two cache misses in turn. This lets all of them overlap.
+    #[inline]
+    fn anticipate(&self, receivers: impl Iterator<Item = Rank> + Clone) {
+        receivers.clone().for_each(|to| self.segment.inbox(to).prefetch_tail());
+        receivers.for_each(|to| self.segment.inbox(to).prefetch_next_record());
+    }
+
     fn has_room(&mut self, to: Rank) -> bool {
         self.is_gone(to) || self.segment.inbox(to).has_room_for_any(&mut self.seen_heads[to as usize])
     }

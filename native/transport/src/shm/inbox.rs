@@ -5,7 +5,7 @@
 //! in one go. A record that starts near the end runs on into spare room instead of wrapping.
 
 use std::slice;
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use mpj_engine::Header;
 
@@ -118,6 +118,16 @@ impl<'a> Inbox<'a> {
         self.has_room(MOST_LINES, seen_head)
     }
 
+    #[inline]
+    pub fn prefetch_tail(&self) {
+        os::prefetch_for_writing(self.cursors.tail().as_ptr().cast());
+    }
+
+    #[inline]
+    pub fn prefetch_next_record(&self) {
+        os::prefetch_for_writing(self.record(self.cursors.tail().load(Ordering::Relaxed)));
+    }
+
     /// Tells whether there was room.
     #[inline(always)]
     pub fn push(
@@ -145,6 +155,9 @@ impl<'a> Inbox<'a> {
             fill(unsafe { slice::from_raw_parts_mut(payload, length) });
         }
         claim.header = header;
+        drop(claim);
+        // The next record is likely to be as long. Its first line is the one that the reader polls.
+        (lines + 1..2 * lines).for_each(|line| os::prefetch_for_writing(self.record(position + line)));
         true
     }
 

@@ -17,6 +17,14 @@ pub struct Cursors {
     head: Padded,
 }
 
+#[cfg(not(loom))]
+impl Cursors {
+    #[inline]
+    pub fn tail(&self) -> &AtomicU64 {
+        &self.tail.0
+    }
+}
+
 #[inline]
 fn stamp(position: u64) -> u32 {
     // Fresh memory is zero, and must not look like the first record.
