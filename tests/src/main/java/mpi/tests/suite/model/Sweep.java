@@ -49,7 +49,7 @@ public final class Sweep {
 
   /**
    * Every kind around every threshold and at the largest size. The element changes from call to
-   * call and with the number of ranks, so jobs of 1 to 9 ranks cover all combinations together.
+   * call and with the number of ranks, so each size of job covers other combinations.
    */
   public void sizes() {
     Element[] elements = Element.values();
