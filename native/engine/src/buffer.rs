@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use crate::heap::Heap;
 use crate::reduce::Kernel;
 use crate::{Element, Error, Layout, Result};
 
@@ -32,14 +33,16 @@ pub trait Array {
 #[derive(Debug, Default)]
 pub struct Bytes<S = Vec<u8>>(pub RefCell<S>);
 
-impl Bytes {
-    pub(crate) fn zeroed(bytes: u64) -> Result<Self> {
-        let zeros = bytemuck::try_zeroed_vec(bytes as usize).map_err(|()| Error::OutOfMemory { bytes })?;
-        Ok(Self(RefCell::new(zeros)))
+impl Bytes<Heap> {
+    /// The caller must write each byte before it is read.
+    pub(crate) fn allocate(bytes: u64) -> Result<Self> {
+        Heap::allocate(bytes as usize)
+            .map(|heap| Self(RefCell::new(heap)))
+            .ok_or_else(|| Error::OutOfMemory { bytes }.into())
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.0.borrow().len()
+        self.0.borrow().as_ref().len()
     }
 }
 
@@ -98,7 +101,7 @@ impl<'a> Buffer<'a> {
         Self { start: self.start + offset as isize, bytes: self.bytes - offset, ..self }
     }
 
-    pub(crate) fn whole(array: &'a Bytes, element: Element, count: u32) -> Self {
+    pub(crate) fn whole(array: &'a Bytes<Heap>, element: Element, count: u32) -> Self {
         Self { array, layout: None, element, start: 0, bytes: array.len(), count }
     }
 
@@ -131,9 +134,9 @@ impl<'a> Buffer<'a> {
     }
 
     /// A packed copy of everything from `offset` on.
-    pub(crate) fn snapshot(&self, offset: usize) -> Result<Bytes> {
-        let mut copy = Bytes::zeroed((self.bytes - offset) as u64)?;
-        for (index, part) in copy.0.get_mut().chunks_mut(VISIT_BYTES).enumerate() {
+    pub(crate) fn snapshot(&self, offset: usize) -> Result<Bytes<Heap>> {
+        let mut copy = Bytes::allocate((self.bytes - offset) as u64)?;
+        for (index, part) in copy.0.get_mut().as_mut().chunks_mut(VISIT_BYTES).enumerate() {
             self.read(offset + index * VISIT_BYTES, part);
         }
         Ok(copy)

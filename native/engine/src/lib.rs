@@ -14,6 +14,7 @@ mod error;
 mod flow;
 mod frame;
 mod handles;
+mod heap;
 mod inbound;
 mod layout;
 mod matching;

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 
 use crate::flow::cost;
 use crate::frame::kind;
+use crate::heap::Heap;
 use crate::{Array, Buffer, Bytes, Engine, Header, Rank, Result, Transport, Wait};
 
 /// How many frames one round of chores sends to each rank.
@@ -50,7 +51,7 @@ pub(crate) enum Pumped {
 pub(crate) struct Detached<T: Transport> {
     pub sending: Sending<T>,
     /// The message from byte `skipped` on.
-    rest: Bytes,
+    rest: Bytes<Heap>,
     skipped: usize,
     /// It waits for its match, outside the backlog.
     parked: bool,
@@ -233,11 +234,11 @@ impl<T: Transport> Engine<T> {
     }
 
     /// Copies what is left of a message, so that it can be detached.
-    pub(crate) fn copy_rest(sending: &Sending<T>, source: &Buffer<'_>) -> Result<Bytes> {
+    pub(crate) fn copy_rest(sending: &Sending<T>, source: &Buffer<'_>) -> Result<Bytes<Heap>> {
         source.snapshot(sending.sent)
     }
 
-    pub(crate) fn detach(&mut self, sending: Sending<T>, rest: Bytes) {
+    pub(crate) fn detach(&mut self, sending: Sending<T>, rest: Bytes<Heap>) {
         let (id, to) = (sending.envelope.id, sending.to[0]);
         if sending.envelope.kind == kind::OFFER {
             self.flow.keep_copy(to, cost(rest.len() as u64));

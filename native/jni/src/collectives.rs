@@ -8,6 +8,7 @@ use crate::entry::{Outcome, native_methods, process};
 use crate::env::{Env, Ints, Object};
 
 const ALIASED: i32 = 0x200;
+const OPERANDS: i32 = 0x400;
 
 /// What a [`Side`] borrows.
 struct SideArguments {
@@ -91,10 +92,11 @@ native_methods! {
             aliased: kind & ALIASED != 0 || overlap,
             nonblocking: kind & NONBLOCKING != 0,
         };
-        if arguments.is_held() {
+        let wants_operands = kind & OPERANDS != 0;
+        if arguments.is_held() && !wants_operands {
             return Ok(process()?.enter().start_collective(&arguments)?.handle() as i64);
         }
-        let staged = staging.adopt(&mut arguments);
+        let staged = if wants_operands { None } else { staging.adopt(&mut arguments) };
         process()?.enter().run(&mut Blocking::new(&arguments))?;
         if let Some(output) = &staged {
             staging.deliver(output);

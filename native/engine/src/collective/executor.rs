@@ -171,6 +171,7 @@ impl<T: Transport> Context<'_, T> {
             Step::Copy { from, into } => self.copy(from, into),
             Step::Fold { ref operands, into } => match kernel {
                 Some(kernel) => self.fold(kernel, operands, into),
+                None if self.lent.receive.is_some() => self.deliver_operands(operands),
                 None => self.gather_operands(operands),
             },
             Step::Wrap { ref from, into } => self.store.wrap(from, into, self.lent).map(|()| true),
@@ -370,6 +371,16 @@ impl<T: Transport> Context<'_, T> {
             self.at.operand += used;
         }
         self.at.operand = 0;
+        Ok(true)
+    }
+
+    fn deliver_operands(&mut self, operands: &[Operand]) -> Result<bool> {
+        for rank in operands.iter().filter_map(Operand::sender).skip(self.at.operand) {
+            if !self.receive(rank, Place::output(self.at.operand as u32), Use::Store)? {
+                return Ok(false);
+            }
+            self.at.operand += 1;
+        }
         Ok(true)
     }
 

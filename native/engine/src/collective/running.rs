@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::executor::Execution;
+use super::selection::TEAM;
 use super::store::{Blob, Lent};
 use super::{Call, Kind, Shape, Signature};
 use crate::communicator::COLLECTIVE;
@@ -93,7 +94,9 @@ pub struct Blocking<'a, T: Transport> {
 }
 
 impl<'a, T: Transport> Blocking<'a, T> {
-    /// The call must not be [held](Call::is_held). Once advanced, the task must be run to its end.
+    /// The call must not be [held](Call::is_held), except for a user's operation on primitives among a few
+    /// ranks: then the blocks of the receive side get the other ranks' operands, for the caller to combine.
+    /// Once advanced, the task must be run to its end.
     #[inline(always)]
     pub fn new(call: &'a Call<'a>) -> Self {
         Self { call, execution: Execution::blank() }
@@ -106,7 +109,7 @@ impl<T: Transport> Task<T> for Blocking<'_, T> {
     #[inline]
     fn advance(&mut self, engine: &mut Engine<T>) -> Option<Result<()>> {
         if self.execution.plan.is_none()
-            && let Err(error) = engine.begin_execution(self.call, &mut self.execution)
+            && let Err(error) = engine.begin_execution(self.call, &mut self.execution, false)
         {
             return Some(Err(error));
         }
@@ -134,7 +137,7 @@ impl<T: Transport> Engine<T> {
     /// Starts a collective that is [held](Call::is_held).
     pub fn start_collective(&mut self, call: &Call<'_>) -> Result<Request> {
         let mut execution = Box::new(Execution::blank());
-        self.begin_execution(call, &mut execution)?;
+        self.begin_execution(call, &mut execution, true)?;
         let execution = Some(execution);
         let key = self.collectives.held.insert(Held { execution, outcome: None, released: false });
         if !self.advance_held(key) {
@@ -143,7 +146,7 @@ impl<T: Transport> Engine<T> {
         Ok(Request::Collective(key))
     }
 
-    fn begin_execution(&mut self, call: &Call<'_>, execution: &mut Execution<T>) -> Result<()> {
+    fn begin_execution(&mut self, call: &Call<'_>, execution: &mut Execution<T>, held: bool) -> Result<()> {
         let comm =
             self.communicators.get_mut(Key(call.comm.0)).ok_or_else(|| Box::new(Error::StaleCommunicator))?;
         let (me, size) = (comm.rank, comm.members.len());
@@ -157,9 +160,13 @@ impl<T: Transport> Engine<T> {
             _ => None,
         };
         let long = element != Some(Element::Object) && Shape::is_long(kind, own_bytes, size);
-        let shape = Shape { kind, root, long, user_op, independent: user_op && call.nonblocking };
+        let independent = user_op && (call.nonblocking || size <= TEAM);
+        if user_op && !held && !independent {
+            return Err(Error::Invalid("request for the operands of this many ranks").into());
+        }
+        let shape = Shape { kind, root, long, user_op, independent };
         let plan = comm.plans.take(shape, me, &comm.members, &self.hosts);
-        execution.store.open(call, me, size as u32, plan.schedule.scratch_blocks)?;
+        execution.store.open(call, me, size as u32, plan.schedule.scratch_blocks, held)?;
         let (context, tag) = (comm.context | COLLECTIVE, comm.history.begin(signature));
         let op = op.map_or(0, |op| op as u8);
         (execution.signature, execution.comm, execution.plan, execution.kernel) =

@@ -51,6 +51,15 @@ pub enum Operand {
     From(u32),
 }
 
+impl Operand {
+    pub(super) fn sender(&self) -> Option<u32> {
+        match *self {
+            Self::Local(_) => None,
+            Self::From(rank) => Some(rank),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Step {
     /// One message for all of these ranks. Past the budget it moves only once all of them receive, so
@@ -126,10 +135,7 @@ impl Schedule {
             [Operand::Local(_)] if mine == Place::NOTHING => {}
             [Operand::Local(_)] => self.copy(mine, into),
             _ if into == Place::NOTHING => {
-                let senders = operands
-                    .iter()
-                    .filter_map(|it| if let Operand::From(rank) = it { Some(*rank) } else { None });
-                senders.for_each(|rank| self.receive(rank, into));
+                operands.iter().filter_map(Operand::sender).for_each(|rank| self.receive(rank, into));
             }
             _ => self.steps.push(Step::Fold { operands, into }),
         }

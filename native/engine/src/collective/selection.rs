@@ -13,7 +13,7 @@ use super::schedule::{Schedule, Step};
 use super::teams::{Fan, Group, Tree, by_host, by_run, led_by};
 use crate::Rank;
 
-const TEAM: usize = 8;
+pub(super) const TEAM: usize = 8;
 const MESSAGE_WORTH_BYTES: usize = 4096;
 
 const REDUCING: Fan = Fan { within_host: TEAM, between_hosts: TEAM, top: TEAM };
@@ -33,7 +33,8 @@ pub struct Shape {
     pub long: bool,
     /// The operation is the user's: operands stay whole and in rank order.
     pub user_op: bool,
-    /// No rank may wait for another one's reduction, which can only happen during a call there.
+    /// Every rank combines the original operands itself. In a non-blocking call none may wait for another
+    /// rank to apply the user's operation, which happens only during a call there.
     pub independent: bool,
 }
 

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::schedule::{Area, Place};
 use super::{Call, Side};
+use crate::heap::Heap;
 use crate::{Buffer, Bytes, Element, Error, PIECE_ALIGNMENT, Result};
 
 /// Whose data a block holds, and what that rank said it was.
@@ -15,7 +16,7 @@ pub(super) struct Label {
 }
 
 pub(super) struct Blob {
-    pub bytes: Bytes,
+    pub bytes: Bytes<Heap>,
     pub label: Label,
 }
 
@@ -60,10 +61,17 @@ fn cut<'a>(whole: Buffer<'a>, place: Place) -> Buffer<'a> {
 
 impl Store {
     #[inline(always)]
-    pub fn open(&mut self, call: &Call<'_>, me: u32, size: u32, scratch_blocks: u32) -> Result<()> {
+    pub fn open(
+        &mut self,
+        call: &Call<'_>,
+        me: u32,
+        size: u32,
+        scratch_blocks: u32,
+        held: bool,
+    ) -> Result<()> {
         self.me = me;
         // Reductions need plain runs of elements, also where they cut blocks into parts.
-        let must_pack = |side: &&Side<'_>| call.is_held() || call.kind.reduces() && side.layout.is_some();
+        let must_pack = |side: &&Side<'_>| held || call.kind.reduces() && side.layout.is_some();
         let input = call.send.as_ref().filter(|side| must_pack(side) || call.aliased);
         let output = call.receive.as_ref().filter(must_pack);
         if scratch_blocks > 0 || input.is_some() || output.is_some() {
@@ -144,10 +152,10 @@ impl Store {
     fn resize(&mut self, index: usize, place: Place, label: Label, bytes: u64) -> Result<()> {
         let blob = &mut self.blobs[index];
         if place.parts == 1 {
-            *blob = Blob { bytes: Bytes::zeroed(bytes)?, label };
+            *blob = Blob { bytes: Bytes::allocate(bytes)?, label };
         } else if blob.bytes.len() == 0 {
             blob.bytes =
-                Bytes::zeroed(u64::from(label.count) * label.element.map_or(1, Element::size) as u64)?;
+                Bytes::allocate(u64::from(label.count) * label.element.map_or(1, Element::size) as u64)?;
         }
         Ok(())
     }

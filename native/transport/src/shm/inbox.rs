@@ -13,7 +13,7 @@ use super::ring::{Cursors, Ring};
 use crate::os;
 
 /// The longest payload of a record.
-pub const INLINE_LIMIT: usize = 2048;
+pub const INLINE_LIMIT: usize = 4096;
 
 const LINE_BYTES: usize = 64;
 const HEADER_AT: usize = size_of::<u64>();
@@ -25,6 +25,7 @@ pub const FOOTPRINT: usize = (Inbox::LINES + MOST_LINES) as usize * LINE_BYTES;
 
 /// How many lines ahead a writer starts to take lines back from the reader's cache.
 const LOOK_AHEAD: u64 = 4;
+const MOST_PREFETCHED: u64 = 32;
 
 #[inline]
 const fn payload_at(length: usize) -> usize {
@@ -157,7 +158,8 @@ impl<'a> Inbox<'a> {
         claim.header = header;
         drop(claim);
         // The next record is likely to be as long. Its first line is the one that the reader polls.
-        (lines + 1..2 * lines).for_each(|line| os::prefetch_for_writing(self.record(position + line)));
+        (lines + 1..lines + lines.min(MOST_PREFETCHED))
+            .for_each(|line| os::prefetch_for_writing(self.record(position + line)));
         true
     }
 

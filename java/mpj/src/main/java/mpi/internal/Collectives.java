@@ -150,7 +150,23 @@ public final class Collectives {
         recvBlocks == 0
             ? 0
             : Shape.plainLength(recvShape, recvbuf, recvoffset, recvcount, recvBlocks);
-    if ((sendLength | recvLength) < 0 || kind > KIND || combiner != null || !comm.isPeer(root)) {
+    boolean plain = (sendLength | recvLength) >= 0 && kind <= KIND && comm.isPeer(root);
+    if (plain && combiner != null && LocalFold.suits(comm, sendShape, sendLength)) {
+      Object result = recvBlocks == 0 ? null : recvbuf;
+      LocalFold.run(
+          comm,
+          kind,
+          root,
+          combiner,
+          sendbuf,
+          sendoffset,
+          result,
+          recvoffset,
+          sendcount,
+          sendShape);
+      return null;
+    }
+    if (!plain || combiner != null) {
       Check.rank(root, comm.size, "root");
       boolean reduces = op != Native.NO_OP;
       return Collective.run(

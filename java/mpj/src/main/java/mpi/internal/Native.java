@@ -14,10 +14,11 @@ package mpi.internal;
  *   <li>{@code length}: how many elements to send, or how many there is room for.
  *   <li>{@code count}: the same as {@code length}, except that for {@link #OBJECT} it counts
  *       objects.
- *   <li>{@code layout}: null for consecutive elements. Otherwise the item's extent, followed by runs
- *       of four numbers {@code start, length, stride, repeats}, which select the elements {@code
- *       start + r * stride + i} in that order. All count elements, relative to the item's start. A
- *       run's length and repeats are positive. Item {@code k} starts at {@code offset + k * extent}.
+ *   <li>{@code layout}: null for consecutive elements. Otherwise the item's extent, followed by
+ *       runs of four numbers {@code start, length, stride, repeats}, which select the elements
+ *       {@code start + r * stride + i} in that order. All count elements, relative to the item's
+ *       start. A run's length and repeats are positive. Item {@code k} starts at {@code offset + k
+ *       * extent}.
  * </ul>
  *
  * <p>A <b>status</b> is an array of {@link #STATUS_SIZE} that the call fills, or null.
@@ -58,6 +59,14 @@ public final class Native {
 
   /** Collective flag: the send and the receive buffer are the same array. */
   public static final int ALIASED = 0x200;
+
+  /**
+   * Collective flag for a blocking {@link #USER_OP} on primitives among at most {@link #FEW_RANKS}:
+   * nothing is held, and the receive side gets the other ranks' operands one after the other.
+   */
+  public static final int OPERANDS = 0x400;
+
+  public static final int FEW_RANKS = 8;
 
   public static final int BARRIER = 1;
   public static final int BCAST = 2;
@@ -163,8 +172,16 @@ public final class Native {
    *     frees itself when it completes, so it may be dropped.
    */
   public static native long send(
-      long comm, int mode, Object data, int type, int offset, int length, int count, int[] layout,
-      int dest, int tag);
+      long comm,
+      int mode,
+      Object data,
+      int type,
+      int offset,
+      int length,
+      int count,
+      int[] layout,
+      int dest,
+      int tag);
 
   /**
    * Receives into a buffer. A message of another type, or of more than {@code count}, is consumed
@@ -175,8 +192,16 @@ public final class Native {
    *     #finishReceive}.
    */
   public static native long receive(
-      long comm, Object data, int type, int offset, int length, int count, int[] layout, int source,
-      int tag, int[] status);
+      long comm,
+      Object data,
+      int type,
+      int offset,
+      int length,
+      int count,
+      int[] layout,
+      int source,
+      int tag,
+      int[] status);
 
   /** Posts a receive, and returns its request. */
   public static native long startReceive(long comm, int type, int count, int source, int tag);
@@ -194,7 +219,9 @@ public final class Native {
    */
   public static native boolean ready(long request, boolean block);
 
-  /** The index of a {@link #ready} request, or -1. Zeros are skipped; one entry must be a request. */
+  /**
+   * The index of a {@link #ready} request, or -1. Zeros are skipped; one entry must be a request.
+   */
   public static native int readyAny(long[] requests, boolean block);
 
   /** Withdraws and frees a receive that no message has matched, and tells whether it did. */
@@ -210,9 +237,9 @@ public final class Native {
    * side of scatters, all-to-alls and {@link #REDUCE_SCATTER}, and the receive side of gathers and
    * all-to-alls. If {@code blocks} is null, every block has {@code length} elements and they follow
    * each other from {@code offset}. Otherwise {@code blocks} has {@code offset, length, count} for
-   * each block, and the two arguments are ignored; {@link #OBJECT} always has them. A side that this
-   * rank does not use has null data and type 0. {@link #BCAST} uses the send side at the root and
-   * the receive side elsewhere.
+   * each block, and the two arguments are ignored; {@link #OBJECT} always has them. A side that
+   * this rank does not use has null data and type 0. {@link #BCAST} uses the send side at the root
+   * and the receive side elsewhere.
    *
    * <p>With {@link #NONBLOCKING}, {@link #OBJECT} or {@link #USER_OP} the results are <b>held</b>:
    * the receive side gives only its type and counts (for objects, offsets and lengths are ignored),
@@ -223,12 +250,26 @@ public final class Native {
    * @return a request if the results are held, otherwise 0
    */
   public static native long collective(
-      long comm, int kind, int root, int op,
-      Object sendData, int sendType, int sendOffset, int sendLength, int[] sendBlocks, int[] sendLayout,
-      Object recvData, int recvType, int recvOffset, int recvLength, int[] recvBlocks, int[] recvLayout);
+      long comm,
+      int kind,
+      int root,
+      int op,
+      Object sendData,
+      int sendType,
+      int sendOffset,
+      int sendLength,
+      int[] sendBlocks,
+      int[] sendLayout,
+      Object recvData,
+      int recvType,
+      int recvOffset,
+      int recvLength,
+      int[] recvBlocks,
+      int[] recvLayout);
 
   /**
-   * Moves a held collective on. The caller must {@link #release} it in the end, after a failure too.
+   * Moves a held collective on. The caller must {@link #release} it in the end, after a failure
+   * too.
    *
    * @return {@link #PENDING} (never if {@code block}); {@link #DONE}, when the parts are the blocks
    *     of the receive side; or a number of parts that are operands in rank order, which the caller
@@ -243,7 +284,8 @@ public final class Native {
   public static native int partCount(long request, int part);
 
   /** Copies a part into a buffer that has room for it. */
-  public static native void take(long request, int part, Object data, int type, int offset, int[] layout);
+  public static native void take(
+      long request, int part, Object data, int type, int offset, int[] layout);
 
   /** Supplies the combination of the operands, and then acts as {@link #advance}. */
   public static native int give(

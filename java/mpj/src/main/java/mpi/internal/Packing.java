@@ -29,6 +29,12 @@ public final class Packing {
   /** Packs into a {@code byte[]} or a {@link Buffer}, and returns the next position. */
   public static int pack(
       Object inbuf, int offset, int count, Shape shape, Object outbuf, int position) {
+    int plain = Shape.plainLength(shape, inbuf, offset, count, 1);
+    int plainEnd = plainEnd(plain, shape, outbuf, position);
+    if (plainEnd >= 0) {
+      Native.pack(inbuf, shape.type, offset, plain, null, (byte[]) outbuf, position);
+      return plainEnd;
+    }
     Slice slice = Slice.of(Role.PACK, inbuf, offset, count, shape, 1);
     checkPosition(Check.notNull(outbuf, "outbuf"), position);
     int length = slice.length(0);
@@ -62,6 +68,12 @@ public final class Packing {
   /** Unpacks from a {@code byte[]} or a {@link Buffer}, and returns the next position. */
   public static int unpack(
       Object inbuf, int position, Object outbuf, int offset, int count, Shape shape) {
+    int plain = Shape.plainLength(shape, outbuf, offset, count, 1);
+    int plainEnd = plainEnd(plain, shape, inbuf, position);
+    if (plainEnd >= 0) {
+      Native.unpack(outbuf, shape.type, offset, plain, null, (byte[]) inbuf, position);
+      return plainEnd;
+    }
     Slice slice = Slice.of(Role.UNPACK, outbuf, offset, count, shape, 1);
     int end = checkPosition(Check.notNull(inbuf, "inbuf"), position);
     byte[] bytes = inbuf instanceof byte[] ? (byte[]) inbuf : ((Buffer) inbuf).getDynamicBuffer();
@@ -89,6 +101,15 @@ public final class Packing {
     Native.unpack(into.data, into.type, into.offset(0), length, into.shape.layout, bytes, at);
     slice.writeBack(into);
     return next;
+  }
+
+  /** Where a plain array's elements end in a {@code byte[]} that has room for them, or else -1. */
+  private static int plainEnd(int length, Shape shape, Object packed, int position) {
+    if ((length | position) < 0 || !(packed instanceof byte[])) {
+      return -1;
+    }
+    long end = position + (long) length * BaseType.width(shape.type);
+    return end <= ((byte[]) packed).length ? (int) end : -1;
   }
 
   /**
