@@ -65,7 +65,7 @@ impl<T: Transport> Engine<T> {
         Ok(World { everyone, alone })
     }
 
-    fn session_bits(&self) -> u64 {
+    pub(crate) fn session_bits(&self) -> u64 {
         (self.session % SESSIONS) << SESSION_SHIFT
     }
 

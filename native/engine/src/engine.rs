@@ -26,7 +26,7 @@ pub struct Settings {
 }
 
 /// Frames exchanged with one rank. Where two ranks' numbers agree, nothing is under way between them.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Traffic {
     pub sent: u64,
     pub received: u64,

@@ -7,6 +7,7 @@
 mod buffer;
 pub mod collective;
 mod communicator;
+pub mod diagnosis;
 mod element;
 mod ending;
 mod engine;

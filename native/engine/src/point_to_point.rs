@@ -310,7 +310,7 @@ impl<T: Transport> Task<T> for Receive<'_> {
 
     fn waits(&self, _: &Engine<T>, waits: &mut Vec<Wait>) {
         waits.extend(match self.stage {
-            Stage::Seeking(pattern) => Some(Wait::Message(pattern)),
+            Stage::Seeking(pattern) => Some(Wait::Message(pattern, Some((self.count, self.buffer.element)))),
             Stage::Posted(key) => Some(Wait::Piece(key)),
             Stage::Pulling(incoming) => incoming.record.map(Wait::Piece),
         });
@@ -335,6 +335,6 @@ impl<T: Transport> Task<T> for Probe {
     }
 
     fn waits(&self, _: &Engine<T>, waits: &mut Vec<Wait>) {
-        waits.push(Wait::Message(self.0));
+        waits.push(Wait::Message(self.0, None));
     }
 }

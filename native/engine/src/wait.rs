@@ -3,7 +3,7 @@
 use crate::collective::Signature;
 use crate::handles::Key;
 use crate::matching::Pattern;
-use crate::{Engine, Rank, Request, Result, Transport};
+use crate::{Element, Engine, Rank, Request, Result, Transport};
 
 /// A call in progress. It may hold the caller's arrays, so only the caller's thread advances it.
 pub trait Task<T: Transport> {
@@ -20,8 +20,8 @@ pub trait Task<T: Transport> {
 /// Something that a call waits for. It owns all it needs, so other threads can watch for it.
 #[derive(Clone, Debug)]
 pub enum Wait {
-    /// A message that fits.
-    Message(Pattern),
+    /// A message that fits. A receive gives its count and datatype, for reports.
+    Message(Pattern, Option<(u32, Element)>),
     /// The message of one rank in a collective.
     Collective(Signature, Pattern),
     /// A posted receive's message, or the next piece of a matched one.
@@ -41,7 +41,7 @@ impl<T: Transport> Engine<T> {
     /// Whether the task that waits for this should be advanced.
     pub fn is_met(&mut self, wait: &Wait) -> bool {
         match wait {
-            Wait::Message(pattern) => self.inbound.unexpected.find(pattern).is_some(),
+            Wait::Message(pattern, _) => self.inbound.unexpected.find(pattern).is_some(),
             Wait::Collective(signature, pattern) => {
                 self.inbound.unexpected.find(pattern).is_some()
                     || self.collectives.has_objection_to(pattern)

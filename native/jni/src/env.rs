@@ -6,7 +6,7 @@ use std::ptr;
 use jni::sys::{JNIEnv, jobject, jsize, jvalue};
 use smallvec::SmallVec;
 
-/// The calling thread's JNI interface. Only the JVM makes one, as the first argument of a native method.
+/// The calling thread's JNI interface. The JVM passes it as the first argument of a native method.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub struct Env(*mut JNIEnv);
@@ -52,7 +52,27 @@ impl Ints {
     }
 }
 
+impl Longs {
+    pub fn raw(self) -> jobject {
+        self.0
+    }
+}
+
+impl Text {
+    /// # Safety
+    /// It must be null, or a local reference to a string.
+    pub unsafe fn from_raw(raw: jobject) -> Self {
+        Self(raw)
+    }
+}
+
 impl Env {
+    /// # Safety
+    /// It must be the calling thread's, which must stay attached while the result is in use.
+    pub unsafe fn from_raw(raw: *mut JNIEnv) -> Self {
+        Self(raw)
+    }
+
     #[inline]
     pub fn raw(self) -> *mut JNIEnv {
         self.0

@@ -12,3 +12,4 @@ mod hash_settings;
 mod launch;
 mod messages;
 mod session;
+mod threads;

@@ -16,6 +16,7 @@ native_methods! {
 
     fn init(env) -> Longs {
         let Some(process) = mpj_runtime::join().map_err(Failure::new)? else { return Ok(Longs::default()) };
+        crate::threads::introduce(env);
         let world = process.init()?;
         Ok(env.new_longs(&[process.rank().into(), process.size().into(), world.everyone.0 as i64, world.alone.0 as i64]))
     }

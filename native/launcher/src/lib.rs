@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod argument_file;
+mod examine;
 mod hosted;
 mod hosts;
 mod input;

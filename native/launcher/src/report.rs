@@ -4,6 +4,7 @@ use std::io::{self, ErrorKind};
 use std::process::ExitStatus;
 use std::time::Duration;
 
+use mpj_engine::diagnosis::name_ranks;
 use mpj_transport::os::{self, Signal};
 
 use crate::Exit;
@@ -15,12 +16,27 @@ const MOST_LEFTOVERS_SHOWN: usize = 10;
 /// The first thing that went wrong. Whatever follows is its effect, and is not reported.
 #[derive(Debug)]
 pub enum Cause {
-    Aborted { rank: u32, code: i32, message: String },
-    Died { rank: u32, status: io::Result<ExitStatus> },
-    CannotStart { rank: u32, error: io::Error },
+    Aborted {
+        rank: u32,
+        code: i32,
+        message: String,
+    },
+    Died {
+        rank: u32,
+        status: io::Result<ExitStatus>,
+    },
+    CannotStart {
+        rank: u32,
+        error: io::Error,
+    },
     CannotPrint(io::Error),
+    /// A deadlock, or a mistake that came to light only as the ranks exited.
+    Diagnosed(String),
     Signalled(Signal),
-    TimedOut { limit: Duration, running: Vec<u32> },
+    TimedOut {
+        limit: Duration,
+        running: Vec<u32>,
+    },
 }
 
 impl Cause {
@@ -67,6 +83,7 @@ impl Cause {
             Self::CannotPrint(error) => {
                 (1, format!("cannot write the job's output, so it was ended: {error}"))
             }
+            Self::Diagnosed(report) => (1, report.clone()),
             Self::Signalled(signal) => {
                 return (Exit::Signal(*signal), Some(format!("got {signal}, so the job was ended")));
             }
@@ -77,15 +94,6 @@ impl Cause {
         };
         (Exit::Code(code), Some(text))
     }
-}
-
-/// As in "ranks 0-3, 7".
-fn name_ranks(ranks: &[u32]) -> String {
-    let runs = ranks.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
-        [first, .., last] => format!("{first}-{last}"),
-        _ => run[0].to_string(),
-    });
-    format!("rank{} {}", if ranks.len() == 1 { "" } else { "s" }, runs.collect::<Vec<_>>().join(", "))
 }
 
 /// One warning about all that the ranks left unfinished.

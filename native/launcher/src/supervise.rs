@@ -7,10 +7,11 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
-use mpj_transport::control::{FromRank, LauncherLink};
+use mpj_transport::control::{FromRank, LauncherLink, ToRank};
 use mpj_transport::os::{self, CaughtSignals, ProcessGroup, Signal};
 use mpj_transport::shm::Segment;
 
+use crate::examine::Examination;
 use crate::output::{Output, Stream};
 use crate::plan::Plan;
 use crate::report::{self, Cause};
@@ -54,10 +55,11 @@ pub fn run(plan: &Plan) -> Result<Exit, Refusal> {
             plan.ranks
         );
     }
-    supervise(plan).map_err(|error| Refusal(format!("cannot set up the job: {error}")))
+    supervise(plan, Examination::new(plan.ranks)?)
+        .map_err(|error| Refusal(format!("cannot set up the job: {error}")))
 }
 
-fn supervise(plan: &Plan) -> io::Result<Exit> {
+fn supervise(plan: &Plan, examination: Examination) -> io::Result<Exit> {
     let (sender, events) = mpsc::channel();
     let signals = CaughtSignals::new({
         let sender = sender.clone();
@@ -72,16 +74,24 @@ fn supervise(plan: &Plan) -> io::Result<Exit> {
         printing: output.streams(),
         error_is_mid_line: false,
         leftovers: Vec::new(),
+        examination,
+        picture: String::new(),
         cause: None,
         is_impatient: false,
     };
     job.start(plan, &output, &sender)?;
     job.watch(plan.time_limit);
+    job.take_picture();
     job.end();
     drop(output);
     job.finish_printing();
     drop(signals);
     Ok(job.report())
+}
+
+fn ask(running: &BTreeMap<u32, Arc<LauncherLink>>, rank: u32) {
+    // If it fails, the rank's exit is on its way.
+    let _ = running.get(&rank).map(|link| link.send(&ToRank::Describe));
 }
 
 struct Job {
@@ -92,6 +102,9 @@ struct Job {
     printing: Vec<Stream>,
     error_is_mid_line: bool,
     leftovers: Vec<(u32, String)>,
+    examination: Examination,
+    /// Where each rank was when the job was ended from outside.
+    picture: String,
     cause: Option<Cause>,
     /// A signal came while the job was already ending.
     is_impatient: bool,
@@ -117,9 +130,26 @@ impl Job {
 
     fn watch(&mut self, limit: Option<Duration>) {
         let deadline = limit.map(|limit| Instant::now() + limit);
-        let is_over = self.handle_until(deadline, |job| job.running.is_empty() || job.cause.is_some());
-        if let (false, Some(limit)) = (is_over, limit) {
-            self.fail(Cause::TimedOut { limit, running: self.running.keys().copied().collect() });
+        while !self.running.is_empty() && self.cause.is_none() {
+            let alarm = deadline.into_iter().chain(self.examination.next_thought()).min();
+            if let Ok(event) = receive_until(&self.events, alarm) {
+                self.handle(event);
+            } else if let Some(limit) = limit.filter(|_| alarm == deadline) {
+                self.fail(Cause::TimedOut { limit, running: self.running.keys().copied().collect() });
+            } else if let Some(report) = self.examination.think(|rank| ask(&self.running, rank)) {
+                self.fail(Cause::Diagnosed(report));
+            }
+        }
+        if let (None, Some(fault)) = (&self.cause, self.examination.last_fault()) {
+            self.fail(Cause::Diagnosed(fault));
+        }
+    }
+
+    fn take_picture(&mut self) {
+        if matches!(self.cause, Some(Cause::TimedOut { .. } | Cause::Signalled(_))) {
+            let deadline = self.examination.ask_everyone(|rank| ask(&self.running, rank));
+            self.handle_until(Some(deadline), |job| job.examination.has_all_answers() || job.is_impatient);
+            self.picture = self.examination.picture();
         }
     }
 
@@ -151,7 +181,7 @@ impl Job {
             if self.error_is_mid_line {
                 let _ = io::stderr().write_all(b"\n");
             }
-            say(&text);
+            say(&(text + &self.picture));
         }
         exit
     }
@@ -175,7 +205,11 @@ impl Job {
             Event::Message { rank, message: FromRank::Leftovers(lines) } => {
                 self.leftovers.extend(lines.into_iter().map(|line| (rank, line)));
             }
+            Event::Message { rank, message: FromRank::Finding(finding) } => {
+                self.examination.hear(rank, finding)
+            }
             Event::Exited { rank, status } => {
+                self.examination.note_exit(rank);
                 self.running.remove(&rank);
                 match status {
                     Ok(status) if status.success() => self.segment.mark_gone(rank),

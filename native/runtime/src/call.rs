@@ -8,6 +8,7 @@ use mpj_transport::shm::Ticket;
 use parking_lot::MutexGuard;
 
 use crate::idle::{Idle, Pause};
+use crate::monitor::{self, Identity};
 use crate::process::State;
 use crate::{Engine, Process, Transport};
 
@@ -69,7 +70,7 @@ impl<'a> Call<'a> {
     #[cold]
     fn abort(&mut self) {
         let message = self.fatal().map(ToString::to_string).unwrap_or_default();
-        MutexGuard::unlocked(&mut self.state, || self.process.abort(1, message))
+        MutexGuard::unlocked(&mut self.state, || self.process.abort(1, monitor::whereabouts() + &message))
     }
 
     /// Sees to it that frames and chores are looked after once this thread has left.
@@ -165,9 +166,12 @@ impl<'c, 'a> Waiter<'c, 'a> {
             return engine.before_sleep(waits.iter().chain(sleepers.waits()));
         }
         let id = sleepers.add_current(waits, polls);
-        MutexGuard::unlocked(&mut self.call.state, || match ticket {
-            Some(ticket) if polls => frames.sleep(ticket, None),
-            _ => thread::park(),
+        MutexGuard::unlocked(&mut self.call.state, || {
+            Identity::look_up();
+            match ticket {
+                Some(ticket) if polls => frames.sleep(ticket, None),
+                _ => thread::park(),
+            }
         });
         self.call.state.sleepers.remove(id);
     }

@@ -10,6 +10,7 @@ mod sleepers;
 
 pub use call::Call;
 pub use join::{JoinError, join, joined};
+pub use monitor::{Threads, introduce_threads};
 pub use mpj_transport::os::{exit_now, host_name};
 pub use process::Process;
 

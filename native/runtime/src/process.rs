@@ -5,6 +5,7 @@ use std::thread;
 use std::time::Duration;
 
 use mpj_engine::collective::{self, Kind};
+use mpj_engine::diagnosis::Finding;
 use mpj_engine::{Error, Rank, Result, World};
 use mpj_transport::control::{FromRank, Link};
 use mpj_transport::os;
@@ -38,7 +39,7 @@ pub(crate) struct State {
     pub background: Background,
     pub pace: Pace,
     /// Between `Init` and `Finalize`.
-    world: Option<World>,
+    pub world: Option<World>,
 }
 
 impl Process {
@@ -93,9 +94,11 @@ impl Process {
 
         let awaited: Vec<_> = call.state.sleepers.waits().cloned().collect();
         let (leftovers, skipped) = (call.leftovers(&awaited), call.skipped_collective());
+        let farewell = call.farewell(true);
         call.end_session(&awaited);
         call.state.world = None;
         drop(call);
+        self.tell_examiner(Finding::Farewell(farewell.into()));
         self.report(leftovers);
         skipped.map_or(Ok(()), |error| Err(error.into()))
     }
@@ -113,11 +116,15 @@ impl Process {
         let mut flush = call.flush();
         call.run(&mut flush)?;
         let awaited: Vec<_> = call.state.sleepers.waits().cloned().collect();
-        let mut leftovers = call.leftovers(&awaited);
-        leftovers.extend(call.skipped_collective().map(|error| error.to_string()));
+        let leftovers = call.leftovers(&awaited);
         drop(call);
         self.report(leftovers);
         Ok(())
+    }
+
+    pub(crate) fn tell_examiner(&self, finding: Finding) {
+        // Without a launcher there is no examiner.
+        let _ = self.link.send(&FromRank::Finding(finding));
     }
 
     fn report(&self, leftovers: Vec<String>) {

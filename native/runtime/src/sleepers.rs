@@ -7,9 +7,11 @@ use mpj_engine::Wait;
 use mpj_transport::shm::Bell;
 
 use crate::Engine;
+use crate::monitor::Identity;
 
 pub(crate) struct Sleeper {
     pub thread: Thread,
+    pub identity: Identity,
     pub waits: Vec<Wait>,
     polls: bool,
     pub woken: bool,
@@ -31,6 +33,10 @@ impl Sleepers {
         self.0.len()
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &Sleeper> {
+        self.0.iter()
+    }
+
     pub fn has_poller(&self) -> bool {
         self.0.iter().any(|sleeper| sleeper.polls)
     }
@@ -42,7 +48,7 @@ impl Sleepers {
     pub fn add_current(&mut self, waits: Vec<Wait>, polls: bool) -> ThreadId {
         let thread = thread::current();
         let id = thread.id();
-        self.0.push(Sleeper { thread, waits, polls, woken: false });
+        self.0.push(Sleeper { thread, identity: Identity::of_this_thread(), waits, polls, woken: false });
         id
     }
 

@@ -10,6 +10,7 @@ use std::process::Command;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
+use mpj_engine::diagnosis::Finding;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -33,11 +34,13 @@ pub enum FromRank {
     Abort { code: i32, message: String },
     /// What was unfinished at the end, a line each. The launcher adds the rank's number.
     Leftovers(Vec<String>),
+    /// For the job's examiner.
+    Finding(Finding),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ToRank {
-    /// Report what each thread waits for.
+    /// Send a [`Finding::Answer`].
     Describe,
 }
 

@@ -31,6 +31,15 @@ impl History {
         number as i32
     }
 
+    pub fn next_number(&self) -> i32 {
+        self.started as i32
+    }
+
+    pub fn newest_first(&self) -> impl Iterator<Item = Signature> {
+        let numbers = (0..self.started).rev().take(REMEMBERED);
+        numbers.map(|number| self.latest[number as usize % REMEMBERED].signature)
+    }
+
     #[inline]
     pub fn get_mut(&mut self, number: i32) -> Option<&mut Past> {
         let age = (self.started as i32).wrapping_sub(number) as u32 as usize;

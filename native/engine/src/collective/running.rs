@@ -235,11 +235,7 @@ impl<T: Transport> Engine<T> {
             return false;
         }
         let is_running = self.collectives.running.contains(&identity);
-        // In a reduction all ranks pass the same data, and the algorithm depends on it.
-        let whole_reduction = ours.op.is_some() && ours.kind != Kind::ReduceScatter;
-        let data_differs = ours.count != theirs.count || ours.element != theirs.element && ours.count != 0;
-        let agrees = ours.is_same_call(&theirs) && !(whole_reduction && data_differs);
-        if agrees && (is_running || ours.kind == Kind::Finalize) {
+        if ours.agrees_with(&theirs) && (is_running || ours.kind == Kind::Finalize) {
             return true;
         }
         let (us, them) = (self.own_member(header.context), Member { rank: header.source, world: from });
@@ -290,13 +286,12 @@ impl<T: Transport> Engine<T> {
     }
 
     pub(crate) fn held_collective_waits(&self) -> Vec<Wait> {
+        self.collectives.unfinished.iter().flat_map(|&key| self.waits_of_held(key)).collect()
+    }
+
+    pub(crate) fn waits_of_held(&self, key: Key) -> Vec<Wait> {
         let mut waits = Vec::new();
-        for execution in self
-            .collectives
-            .unfinished
-            .iter()
-            .filter_map(|&key| self.collectives.held[key].execution.as_ref())
-        {
+        if let Some(execution) = self.collectives.held.get(key).and_then(|held| held.execution.as_ref()) {
             execution.waits(self, &mut waits);
         }
         waits

@@ -112,6 +112,24 @@ impl Signature {
         (self.kind, self.root, self.op) == (other.kind, other.root, other.op)
     }
 
+    /// The same, and in a reduction all ranks pass the same data, on which the algorithm depends.
+    #[inline]
+    pub(crate) fn agrees_with(&self, other: &Self) -> bool {
+        let whole_reduction = self.op.is_some() && self.kind != Kind::ReduceScatter;
+        let data_differs = self.count != other.count || self.element != other.element && self.count != 0;
+        self.is_same_call(other) && !(whole_reduction && data_differs)
+    }
+
+    pub(crate) fn arguments(&self) -> Vec<String> {
+        let data = self.element.filter(|_| self.kind != Kind::NewCommunicator);
+        let arguments = [
+            data.map(|element| format!("{} {element}", self.count)),
+            self.op.map(|op| op.to_string()),
+            self.kind.has_root().then(|| format!("root {}", self.root)),
+        ];
+        arguments.into_iter().flatten().collect()
+    }
+
     pub(crate) fn describe_disagreement(&self, us: Member, theirs: &Self, them: Member) -> String {
         let fix = if self.kind != theirs.kind {
             "Every rank of a communicator must call the same collectives in the same order"
@@ -134,13 +152,7 @@ impl Signature {
 
 impl fmt::Display for Signature {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let data = self.element.filter(|_| self.kind != Kind::NewCommunicator);
-        let arguments = [
-            data.map(|element| format!("{} {element}", self.count)),
-            self.op.map(|op| op.to_string()),
-            self.kind.has_root().then(|| format!("root {}", self.root)),
-        ];
-        let arguments: Vec<String> = arguments.into_iter().flatten().collect();
+        let arguments = self.arguments();
         if arguments.is_empty() {
             self.kind.fmt(f)
         } else {

@@ -7,6 +7,7 @@ mod memory;
 mod process;
 mod signals;
 mod streams;
+mod threads;
 
 pub use futex::{sleep_while, wake_all};
 pub use inherit::{Inheritable, claim};
@@ -17,3 +18,4 @@ pub use signals::{CaughtSignals, Signal};
 pub use streams::{
     Channel, drain_pipe, output_streams_are_one, read_terminal, unbuffered, wait_readable, write_fully,
 };
+pub use threads::{at_exit, is_another_thread_runnable};

@@ -1,7 +1,6 @@
 package mpi;
 
-import java.util.Arrays;
-import java.util.List;
+import mpi.internal.CallSite;
 import mpi.internal.Failure;
 
 /**
@@ -9,24 +8,6 @@ import mpi.internal.Failure;
  * stack, so that calls which succeed pay nothing for them.
  */
 final class Errors {
-  /** By name, because users' classes may be in this package too. */
-  private static final List<String> API =
-      Arrays.asList(
-          "mpi.MPI",
-          "mpi.Comm",
-          "mpi.Intracomm",
-          "mpi.Intercomm",
-          "mpi.Cartcomm",
-          "mpi.Graphcomm",
-          "mpi.Group",
-          "mpi.Datatype",
-          "mpi.Op",
-          "mpi.Request",
-          "mpi.Prequest",
-          "mpi.Status",
-          "mpi.Errors",
-          "mpi.Requests");
-
   private Errors() {}
 
   /** For a call that has no communicator, and so uses the world's handler. */
@@ -60,27 +41,9 @@ final class Errors {
 
   /** Such as {@code rank 2: Send at Main.java:14}. */
   static String whereAndWho() {
-    String call = "MPI";
-    String place = "";
-    for (StackTraceElement frame : new Throwable().getStackTrace()) {
-      String owner = frame.getClassName();
-      if (API.contains(owner)) {
-        call =
-            frame.getMethodName().equals("<init>")
-                ? "new " + owner.substring(4)
-                : frame.getMethodName();
-      } else if (!owner.startsWith("java.")
-          && !owner.startsWith("jdk.")
-          && !owner.startsWith("sun.")) {
-        boolean hasLine = frame.getFileName() != null && frame.getLineNumber() > 0;
-        place =
-            " at "
-                + (hasLine
-                    ? frame.getFileName() + ":" + frame.getLineNumber()
-                    : owner + "." + frame.getMethodName());
-        break;
-      }
-    }
+    CallSite site = new CallSite(new Throwable().getStackTrace());
+    String call = site.call.isEmpty() ? "MPI" : site.call;
+    String place = site.place.isEmpty() ? "" : " at " + site.place;
     return (MPI.worldRank() < 0 ? "" : "rank " + MPI.worldRank() + ": ") + call + place;
   }
 }

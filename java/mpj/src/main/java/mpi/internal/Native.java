@@ -119,6 +119,22 @@ public final class Native {
 
   private Native() {}
 
+  /** Called by the library, the first time that a thread goes to sleep in a call. */
+  static long threadId() {
+    return Thread.currentThread().getId();
+  }
+
+  /**
+   * Called by the library, from any thread, to learn whether this rank can still go on.
+   *
+   * @param asleep the sorted ids of the threads that sleep in calls
+   * @return fields separated by zeros: a number that changes whenever a waiting thread wakes, and
+   *     for each thread of the program its id, verdict, name, API call, activity and line
+   */
+  static String survey(long[] asleep) {
+    return ThreadSurvey.take(asleep);
+  }
+
   /** The version of the library, which must be the jar's. */
   public static native String version();
 

@@ -103,9 +103,9 @@ class EndingTest {
       signal(name, job.awaitStdout("last words").process().pid());
       job.awaitStdout("hook 0").awaitStdout("hook 1").awaitStdout("hook 2");
       job.process().toHandle().destroy();
-      assertEquals(
-          "mpjrun: got SIG" + name + ", so the job was ended\n",
-          job.await().assertExitCode(code).stderr());
+      Result result = job.await().assertExitCode(code);
+      assertOnce(result, "mpjrun: ");
+      result.assertStderrHas("mpjrun: got SIG" + name + ", so the job was ended\n");
     }
   }
 
