@@ -21,6 +21,8 @@ mod layout;
 mod matching;
 mod outbound;
 mod point_to_point;
+#[cfg(test)]
+mod properties;
 mod reduce;
 mod request;
 mod transport;

@@ -115,10 +115,14 @@ impl<const FILED: usize> Queue<FILED> {
 
     /// Removes the entry that was pushed with exactly these arguments, if it is still here.
     pub fn remove(&mut self, pattern: &Pattern, key: Key) -> bool {
-        let first = self.lists.get(pattern).map(|list| list.0);
-        let next = |&node: &u32| Some(self.nodes[node as usize].links[0].next).filter(|&next| next != END);
+        // From both ends, so that cancelling many receives is as quick backwards as forwards.
+        let inwards = |&(first, last): &(u32, u32)| {
+            let link = |node: u32| self.nodes[node as usize].links[0];
+            Some((link(first).next, link(last).previous)).filter(|&(next, _)| next != END)
+        };
         let spot = (self.recent.iter().position(|entry| entry.1 == key).map(Spot::Recent)).or_else(|| {
-            std::iter::successors(first, next)
+            std::iter::successors(self.lists.get(pattern).copied(), inwards)
+                .flat_map(<[u32; 2]>::from)
                 .find(|&node| self.nodes[node as usize].key == key)
                 .map(Spot::Filed)
         });
