@@ -77,7 +77,7 @@ impl<T: Transport> Engine<T> {
         &mut self.transport
     }
 
-    /// Changes whenever anything moves. While it stands still, advancing a task again is useless until
+    /// Changes whenever anything moves or becomes a chore. While it stands still, advancing a task again is useless until
     /// a frame or room arrives, or a rank leaves.
     #[inline]
     pub fn activity(&self) -> u64 {

@@ -8,10 +8,11 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::collective::Kind;
 use crate::flow::cost;
 use crate::frame::kind;
 use crate::heap::Heap;
-use crate::{Array, Buffer, Bytes, Engine, Header, Rank, Result, Transport, Wait};
+use crate::{Array, Buffer, Bytes, Engine, Header, Posted, Rank, Result, Transport, Wait};
 
 /// How many frames one round of chores sends to each rank.
 const FRAMES_PER_CHORE: usize = 16;
@@ -146,7 +147,10 @@ impl<T: Transport> Sending<T> {
                 self.piece = Some(piece);
                 return Pumped::Full(to);
             }
-            if matches!(header.kind, kind::SYNCHRONOUS | kind::OFFER)
+            if header.kind == kind::OFFER && posted == Posted::Gone && !self.synchronous {
+                // Dropped, as it would be within the budget.
+                engine.on_matched(to, header.id);
+            } else if matches!(header.kind, kind::SYNCHRONOUS | kind::OFFER)
                 && !engine.outbound.unnudged.contains(&to)
             {
                 engine.outbound.unnudged.push(to);
@@ -210,7 +214,8 @@ impl<T: Transport> Engine<T> {
         synchronous: bool,
     ) -> Sending<T> {
         let cost = cost(envelope.bytes) * to.len() as u64;
-        envelope.kind = if self.affords(cost) {
+        // An offer might wait for ever on a rank that leaves without `Finalize`.
+        envelope.kind = if envelope.call == Kind::Finalize as u8 || self.affords(cost) {
             self.flow.spend(cost);
             if synchronous { kind::SYNCHRONOUS } else { kind::EAGER }
         } else {
@@ -248,6 +253,7 @@ impl<T: Transport> Engine<T> {
             self.outbound.backlog.entry(to).or_default().push_back(id);
         }
         self.outbound.detached.insert(id, Detached { skipped: sending.sent, sending, rest, parked });
+        self.activity += 1;
     }
 
     /// Lets every detached message go out without waiting for its receive.
@@ -283,6 +289,7 @@ impl<T: Transport> Engine<T> {
     pub(crate) fn send_control(&mut self, to: Rank, header: Header) {
         if !self.post_control(to, &header) {
             self.outbound.control.entry(to).or_default().push(header);
+            self.activity += 1;
         }
     }
 

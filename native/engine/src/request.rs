@@ -60,7 +60,10 @@ impl<T: Transport> Engine<T> {
         match request {
             Request::Send(_) => {}
             Request::Receive(key) => self.abandon(key),
-            Request::Collective(key) => self.collectives.release(key),
+            Request::Collective(key) => {
+                self.collectives.release(key);
+                self.activity += 1;
+            }
         }
     }
 }

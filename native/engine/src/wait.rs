@@ -52,7 +52,8 @@ impl<T: Transport> Engine<T> {
             }
             Wait::Request(request) => self.is_ready(*request),
             Wait::Room(to) => !self.outbound.is_backlogged(*to) && self.transport.has_room(*to),
-            Wait::Match(id) => !self.outbound.unmatched.contains_key(id),
+            Wait::Match(id) => (self.outbound.unmatched.get(id))
+                .is_none_or(|(envelope, _)| self.collectives.has_objection_to(&Pattern::of(envelope))),
             Wait::Allowance(to) => {
                 self.flow.may_copy_for(*to) || !self.flow.is_pleading_with(*to) || self.transport.is_gone(*to)
             }
@@ -68,7 +69,8 @@ impl<T: Transport> Engine<T> {
             match wait {
                 Wait::Room(to) => congested.push(*to),
                 Wait::Flushed => {}
-                Wait::Piece(key) if self.inbound.records.get(*key).is_some_and(|it| it.is_matched()) => {}
+                Wait::Piece(key) | Wait::Request(Request::Receive(key))
+                    if self.inbound.records.get(*key).is_some_and(|it| it.is_matched()) => {}
                 _ => self.relieve_starved(),
             }
         }

@@ -55,6 +55,7 @@ struct Cursor<T: Transport> {
 /// What a step sees of its execution, while the schedule is borrowed.
 struct Context<'a, T: Transport> {
     engine: &'a mut Engine<T>,
+    plan: &'a Plan,
     signature: &'a Signature,
     envelope: &'a Header,
     store: &'a mut Store,
@@ -91,7 +92,7 @@ impl<T: Transport> Execution<T> {
         let Self { signature, envelope, store, plan: Some(plan), kernel, at, .. } = self else {
             return Ok(true);
         };
-        let mut context = Context { engine, signature, envelope, store, at, lent };
+        let mut context = Context { engine, plan, signature, envelope, store, at, lent };
         if !context.at.sends.is_empty() {
             context.pump_sends();
         }
@@ -159,6 +160,11 @@ impl<T: Transport> Execution<T> {
 #[inline]
 fn pattern(envelope: &Header, source: u32) -> Pattern {
     Pattern { context: envelope.context, source: Some(source), tag: Some(envelope.tag) }
+}
+
+#[cold]
+fn odd_size() -> Box<Error> {
+    Error::Invalid("size of a block from another rank").into()
 }
 
 /// Each step's method tells whether the step is done.
@@ -282,7 +288,7 @@ impl<T: Transport> Context<'_, T> {
     fn admit(&mut self, into: Place, offered: Label, bytes: u64, is_first: bool) -> Result<()> {
         let signature = self.signature;
         let expected = match into.area {
-            Area::Nothing => return Ok(()),
+            Area::Nothing => return if bytes == 0 { Ok(()) } else { Err(odd_size()) },
             // On its way to another rank, which will check it.
             Area::Scratch if signature.op.is_none() => offered,
             Area::Scratch => Label { element: signature.element, count: signature.count, ..offered },
@@ -292,6 +298,12 @@ impl<T: Transport> Context<'_, T> {
             || signature.kind == Kind::Bcast && offered.count < expected.count;
         if !count_fits || offered.element != expected.element && offered.count != 0 {
             return Err(self.mismatch(expected, offered));
+        }
+        if let Some(element) = expected.element.filter(|&element| element != Element::Object) {
+            let whole = u64::from(offered.count) << element.size_log2();
+            if bytes != whole && (bytes > whole || !self.plan.may_cut_blocks()) {
+                return Err(odd_size());
+            }
         }
         if is_first {
             self.store.make_room(into, Label { element: expected.element, ..offered }, bytes)
@@ -410,6 +422,12 @@ impl<T: Transport> Context<'_, T> {
     }
 
     fn unwrap(&mut self, from: Place, into: &[Place]) -> Result<()> {
+        let theirs = self.store.get(from, self.lent).1;
+        if theirs.element.is_some() {
+            // Not a bundle: that rank's count made it choose another algorithm.
+            let Signature { element, count, .. } = *self.signature;
+            return Err(self.mismatch(Label { element, count, ..theirs }, theirs));
+        }
         for ((label, position, bytes), &place) in self.store.entries(from, into.len())?.into_iter().zip(into)
         {
             self.admit(place, label, bytes as u64, true)?;

@@ -142,6 +142,7 @@ impl<T: Transport> Engine<T> {
         let key = self.collectives.held.insert(Held { execution, outcome: None, released: false });
         if !self.advance_held(key) {
             self.collectives.unfinished.push(key);
+            self.activity += 1;
         }
         Ok(Request::Collective(key))
     }
@@ -183,11 +184,21 @@ impl<T: Transport> Engine<T> {
 
     #[inline]
     fn advance_execution(&mut self, execution: &mut Execution<T>, lent: Lent<'_>) -> Option<Result<()>> {
-        let mut outcome = match execution.advance(self, lent) {
-            Ok(false) => return None,
-            Ok(true) => Ok(()),
-            Err(error) => Err(error),
-        };
+        let outcome = execution.advance(self, lent);
+        let is_objected_to = || self.collectives.has_objection_to(&Pattern::of(&execution.envelope));
+        if matches!(outcome, Ok(false)) && !is_objected_to() {
+            return None;
+        }
+        Some(self.end_execution(execution, lent, outcome.map(drop)))
+    }
+
+    #[inline(always)]
+    fn end_execution(
+        &mut self,
+        execution: &mut Execution<T>,
+        lent: Lent<'_>,
+        mut outcome: Result<()>,
+    ) -> Result<()> {
         let Header { context, tag, .. } = execution.envelope;
         let running = &mut self.collectives.running;
         if let Some(index) = running.iter().position(|&it| it == (context, tag)) {
@@ -205,7 +216,7 @@ impl<T: Transport> Engine<T> {
         {
             comm.plans.put_back(plan);
         }
-        Some(outcome)
+        outcome
     }
 
     /// Drops the messages of a collective that failed here, now and as they come.
@@ -269,7 +280,12 @@ impl<T: Transport> Engine<T> {
     /// Tells whether the collective has ended.
     fn advance_held(&mut self, key: Key) -> bool {
         let Some(mut execution) = self.collectives.held[key].execution.take() else { return true };
-        let outcome = self.advance_execution(&mut execution, Lent::default());
+        let mut outcome = self.advance_execution(&mut execution, Lent::default());
+        if outcome.is_none() && self.collectives.held[key].released && execution.user_operands().is_some() {
+            // Nobody is left to apply the user's operation.
+            outcome =
+                Some(self.end_execution(&mut execution, Lent::default(), Err(Error::StaleRequest.into())));
+        }
         let (held, has_ended) = (&mut self.collectives.held[key], outcome.is_some());
         (held.execution, held.outcome) = (Some(execution), outcome);
         if has_ended && held.released {

@@ -99,6 +99,13 @@ pub(crate) struct Plan {
     pub schedule: Schedule,
 }
 
+impl Plan {
+    /// Whether a message may hold only a part of a block.
+    pub fn may_cut_blocks(&self) -> bool {
+        self.shape.long && self.shape.kind.reduces()
+    }
+}
+
 /// The plans that a communicator has used. A running collective takes its plan and puts it back, which
 /// is cheaper than counting references.
 #[derive(Default)]
