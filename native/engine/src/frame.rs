@@ -50,6 +50,9 @@ pub struct Header {
 }
 
 impl Header {
+    /// A frame without any effect, whatever its payload.
+    pub const FILLER: Self = Self { kind: kind::CREDIT, ..Self::BLANK };
+
     /// Of no kind, so a rank that receives it ends the job.
     pub const BLANK: Self = Self {
         kind: 0,

@@ -6,7 +6,7 @@
 
 use std::time::Duration;
 
-use mpj_transport::shm::{Bells, Ticket};
+use mpj_transport::shm::{Answer, Bells, Ticket};
 use parking_lot::MutexGuard;
 
 use crate::{Call, Process};
@@ -34,7 +34,7 @@ pub(crate) struct Background {
     mode: Mode,
     /// The engine's activity when the chores were last looked after.
     seen: u64,
-    /// Calls keep leaving chores behind.
+    /// Calls keep leaving chores behind, or a request is not yet answered.
     wanted: bool,
 }
 
@@ -82,17 +82,11 @@ pub(crate) fn run(process: &Process) {
 }
 
 fn answer_request(call: &mut Call<'_>, bells: &Bells) {
-    if bells.take_request() {
-        for _ in 0..READS_PER_REQUEST {
-            if call.read_frames() {
-                break;
-            }
-        }
-        bells.announce_room();
-        // What was read may need an answer that found no room, which a sleeping poller does not know.
-        if call.has_chores() {
-            call.state.sleepers.stir_poller(bells.frames());
-        }
+    let answer = bells.answer_request(|| _ = (0..READS_PER_REQUEST).any(|_| call.read_frames()));
+    call.state.background.wanted |= answer == Answer::Partial;
+    // What was read may need an answer that found no room, which a sleeping poller does not know.
+    if answer != Answer::Unasked && call.has_chores() {
+        call.state.sleepers.stir_poller(bells.frames());
     }
 }
 

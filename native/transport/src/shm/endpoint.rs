@@ -7,7 +7,7 @@ use mpj_engine::{Frame, Header, Posted, Rank, Transport};
 use super::Bell;
 use super::inbox::{INLINE_LIMIT, Label};
 use super::pool::{ChunkRef, Lease, Pool};
-use super::segment::Segment;
+use super::segment::{Mailbox, Segment};
 
 pub struct Endpoint {
     segment: &'static Segment,
@@ -24,6 +24,15 @@ pub struct Endpoint {
 pub struct Bells {
     segment: &'static Segment,
     rank: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Answer {
+    Unasked,
+    Complete,
+    /// The asker's frame may lie behind one that is still being written, whose writer will not ask. So the
+    /// request stands, and must be answered again soon.
+    Partial,
 }
 
 impl Endpoint {
@@ -54,6 +63,11 @@ impl Endpoint {
             return Posted::Gone;
         }
         let label = Label { from: self.rank as u16, length: length as u16, indirect };
+        let last_claim = &self.segment.mailbox(self.rank).last_claim;
+        let fill = |position, payload: &mut [u8]| {
+            last_claim.note(to, position, label.length);
+            fill(payload);
+        };
         if !self.segment.inbox(to).push(&mut self.seen_heads[to as usize], label, header, fill) {
             return Posted::Full;
         }
@@ -181,13 +195,23 @@ impl Bells {
         self.frames().ring();
     }
 
-    /// Tells whether the rank was asked since the last call. If so, it must read its frames and then
-    /// [announce room](Self::announce_room).
-    pub fn take_request(&self) -> bool {
-        self.segment.mailbox(self.rank).attention.asked.swap(false, Ordering::SeqCst)
+    /// If the rank was asked since the last call, has it `read` its frames and announces the room.
+    pub fn answer_request(&self, read: impl FnOnce()) -> Answer {
+        let Mailbox { attention, cursors, .. } = self.segment.mailbox(self.rank);
+        if !attention.asked.swap(false, Ordering::SeqCst) {
+            return Answer::Unasked;
+        }
+        let claimed = cursors.tail().load(Ordering::Relaxed);
+        read();
+        self.announce_room();
+        if cursors.head() >= claimed {
+            return Answer::Complete;
+        }
+        attention.asked.store(true, Ordering::Relaxed);
+        Answer::Partial
     }
 
-    pub fn announce_room(&self) {
+    fn announce_room(&self) {
         for (index, word) in self.segment.mailbox(self.rank).attention.want_room.iter().enumerate() {
             let mut waiting = word.swap(0, Ordering::SeqCst);
             while waiting != 0 {

@@ -129,14 +129,14 @@ impl<'a> Inbox<'a> {
         os::prefetch_for_writing(self.record(self.cursors.tail().load(Ordering::Relaxed)));
     }
 
-    /// Tells whether there was room.
+    /// Tells whether there was room. `fill` also gets the record's position.
     #[inline(always)]
     pub fn push(
         self,
         seen_head: &mut u64,
         label: Label,
         header: &Header,
-        fill: impl FnOnce(&mut [u8]),
+        fill: impl FnOnce(u64, &mut [u8]),
     ) -> bool {
         let length = usize::from(label.length);
         assert!(length <= INLINE_LIMIT);
@@ -147,13 +147,13 @@ impl<'a> Inbox<'a> {
         if length <= SHORT_BYTES {
             os::prefetch_for_writing(self.record(position + LOOK_AHEAD));
             let mut words = [0_u64; SHORT_BYTES / 8];
-            fill(&mut bytemuck::bytes_of_mut(&mut words)[..length]);
+            fill(position, &mut bytemuck::bytes_of_mut(&mut words)[..length]);
             // SAFETY: the claim makes this line ours, and the words are its aligned end.
             unsafe { payload.cast::<[u64; SHORT_BYTES / 8]>().write(words) };
         } else {
             // SAFETY: the claim makes these lines ours, and they are inside the footprint. Records that run
             // into the spare room are a lap apart, so they never hold it at the same time.
-            fill(unsafe { slice::from_raw_parts_mut(payload, length) });
+            fill(position, unsafe { slice::from_raw_parts_mut(payload, length) });
         }
         claim.header = header;
         drop(claim);
@@ -161,6 +161,17 @@ impl<'a> Inbox<'a> {
         (lines + 1..lines + lines.min(MOST_PREFETCHED))
             .for_each(|line| os::prefetch_for_writing(self.record(position + line)));
         true
+    }
+
+    /// Commits a filler in the place of this record, if it is still open.
+    ///
+    /// # Safety
+    /// The record must have been claimed with this length, by a writer that will never run again.
+    pub unsafe fn close(self, position: u64, label: Label) {
+        // In this order: a committed record's word changes only once the head has passed it.
+        if self.poll(position).is_none() && self.cursors.head() <= position {
+            drop(Claim { inbox: self, position, label, header: &Header::FILLER });
+        }
     }
 
     /// The record at `head`, if it is committed.

@@ -16,10 +16,12 @@ mod ring;
 #[cfg(not(loom))]
 mod segment;
 mod sync;
+#[cfg(all(test, not(loom)))]
+mod tests;
 
 pub use bell::{Bell, Ticket};
 #[cfg(not(loom))]
 pub use {
-    endpoint::{Bells, Endpoint},
+    endpoint::{Answer, Bells, Endpoint},
     segment::{MAX_RANKS, Segment},
 };

@@ -23,6 +23,10 @@ impl Cursors {
     pub fn tail(&self) -> &AtomicU64 {
         &self.tail.0
     }
+
+    pub fn head(&self) -> u64 {
+        self.head.0.load(Ordering::Acquire)
+    }
 }
 
 #[inline]

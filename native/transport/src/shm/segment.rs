@@ -3,10 +3,10 @@
 //! Each rank has a mailbox, an inbox and a pool, so the whole grows in step with the ranks.
 
 use std::io;
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering, compiler_fence};
 
 use super::bell::Bell;
-use super::inbox::{self, Inbox};
+use super::inbox::{self, Inbox, Label};
 use super::pool::{self, CHUNKS};
 use super::ring::Cursors;
 use crate::os::SharedMemory;
@@ -36,12 +36,34 @@ pub(super) struct Attention {
     pub want_room: [AtomicU64; MAX_RANKS as usize / 64],
 }
 
+/// The record that a rank claimed last. Filling it calls into the JVM, which stops a daemon thread there
+/// for good when the process ends, and an open record would block its inbox.
+#[repr(C, align(128))]
+pub(super) struct LastClaim {
+    /// The receiver plus one and the length, or zero while the position changes.
+    record: AtomicU32,
+    position: AtomicU64,
+}
+
+impl LastClaim {
+    #[inline(always)]
+    pub fn note(&self, to: u32, position: u64, length: u16) {
+        // Read only after this process has ended, so only the compiler could disturb the order.
+        self.record.store(0, Ordering::Relaxed);
+        compiler_fence(Ordering::Release);
+        self.position.store(position, Ordering::Relaxed);
+        compiler_fence(Ordering::Release);
+        self.record.store((to + 1) << 16 | u32::from(length), Ordering::Relaxed);
+    }
+}
+
 /// Only atomics, and valid when all zero.
 #[repr(C)]
 pub(super) struct Mailbox {
     pub presence: Presence,
     pub attention: Attention,
     pub cursors: Cursors,
+    pub last_claim: LastClaim,
     /// How many ranks have yet to read each chunk of this rank's pool.
     pub readers: [AtomicU32; CHUNKS],
 }
@@ -79,6 +101,13 @@ impl Segment {
 
     /// Records that a rank's process has ended, and wakes everyone who may be waiting for it.
     pub fn mark_gone(&self, rank: u32) {
+        let LastClaim { record, position } = &self.mailbox(rank).last_claim;
+        let (record, position) = (record.load(Ordering::Relaxed), position.load(Ordering::Relaxed));
+        if let Some(to) = (record >> 16).checked_sub(1) {
+            let label = Label { from: rank as u16, length: record as u16, indirect: false };
+            // SAFETY: the rank noted this claim, and its process has ended.
+            unsafe { self.inbox(to).close(position, label) };
+        }
         self.mailbox(rank).presence.gone.store(true, Ordering::SeqCst);
         for other in 0..self.ranks {
             self.mailbox(other).presence.frames.ring();

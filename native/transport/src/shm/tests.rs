@@ -1,0 +1,75 @@
+//! Several endpoints of one segment, on one thread.
+
+use std::os::fd::AsFd;
+
+use mpj_engine::{Header, Posted, Transport};
+
+use super::{Answer, Endpoint, Segment};
+use crate::os::SharedMemory;
+
+fn three_ranks() -> (Segment, [Endpoint; 3]) {
+    let segment = Segment::create(3).unwrap();
+    let endpoints = [0, 1, 2].map(|rank| {
+        let memory = SharedMemory::map(segment.memory().as_fd().try_clone_to_owned().unwrap()).unwrap();
+        // SAFETY: the segment is new, and each rank gets one endpoint.
+        unsafe { Endpoint::new(Segment::open(memory, 3).unwrap(), rank) }
+    });
+    (segment, endpoints)
+}
+
+fn post(from: &mut Endpoint, length: usize, meanwhile: impl FnOnce()) {
+    assert_eq!(from.post(0, &Header::BLANK, length, |_| meanwhile()), Posted::Sent);
+}
+
+/// The sender of each frame, and whether it is a filler.
+fn read_all(receiver: &mut Endpoint) -> Vec<(u32, bool)> {
+    let mut frames = Vec::new();
+    while let Some(frame) = receiver.peek() {
+        frames.push((frame.from, *frame.header == Header::FILLER));
+        receiver.pop();
+    }
+    frames
+}
+
+#[test]
+fn a_rank_that_ends_while_writing_a_frame_does_not_block_the_inbox() {
+    for length in [8, 1000] {
+        let (segment, [mut receiver, mut leaver, mut other]) = three_ranks();
+        post(&mut leaver, length, || {
+            post(&mut other, 0, || ());
+            assert_eq!(read_all(&mut receiver), []);
+            segment.mark_gone(1);
+            assert_eq!(read_all(&mut receiver), [(1, true), (2, false)]);
+        });
+    }
+}
+
+#[test]
+fn a_rank_that_ends_otherwise_leaves_all_frames_alone() {
+    let (segment, [mut receiver, mut leaver, mut other]) = three_ranks();
+    post(&mut other, 0, || {
+        segment.mark_gone(1);
+        assert_eq!(read_all(&mut receiver), []);
+    });
+    post(&mut leaver, 8, || ());
+    segment.mark_gone(1);
+    assert_eq!(read_all(&mut receiver), [(2, false), (1, false)]);
+    for _ in 0..3000 {
+        post(&mut other, 0, || ());
+        segment.mark_gone(1);
+        assert_eq!(read_all(&mut receiver), [(2, false)]);
+    }
+}
+
+#[test]
+fn a_request_stands_until_its_frame_is_read() {
+    let (_segment, [mut receiver, mut slow, mut asker]) = three_ranks();
+    let bells = receiver.bells();
+    let mut answer = || bells.answer_request(|| drop(read_all(&mut receiver)));
+    post(&mut slow, 8, || {
+        post(&mut asker, 0, || ());
+        asker.nudge(0);
+        assert_eq!(answer(), Answer::Partial);
+    });
+    assert_eq!([answer(), answer()], [Answer::Complete, Answer::Unasked]);
+}
