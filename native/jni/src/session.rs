@@ -1,9 +1,18 @@
 //! Joining and leaving a job, and communicators.
 
 use mpj_engine::Comm;
+use mpj_runtime::Process;
 
 use crate::entry::{Failure, native_methods, process};
 use crate::env::{Ints, Longs, Text};
+
+fn join() -> Result<Option<&'static Process>, Failure> {
+    let process = mpj_runtime::join();
+    if let Some(switchboard) = mpj_runtime::take_switchboard() {
+        mpj_launcher::oversee(switchboard).map_err(Failure::new)?;
+    }
+    process.map_err(Failure::new)
+}
 
 native_methods! {
     fn version(env) -> Text {
@@ -15,10 +24,14 @@ native_methods! {
     }
 
     fn init(env) -> Longs {
-        let Some(process) = mpj_runtime::join().map_err(Failure::new)? else { return Ok(Longs::default()) };
+        let Some(process) = join()? else { return Ok(Longs::default()) };
         crate::threads::introduce(env);
         let world = process.init()?;
         Ok(env.new_longs(&[process.rank().into(), process.size().into(), world.everyone.0 as i64, world.alone.0 as i64]))
+    }
+
+    fn place(env) -> Longs {
+        Ok(join()?.map_or_else(Longs::default, |it| env.new_longs(&[it.rank().into(), it.size().into()])))
     }
 
     fn finish(env) -> () {
@@ -31,7 +44,7 @@ native_methods! {
 
     fn abort(env, code: i32, message: Text) -> () {
         let message = env.read_text(message);
-        if let Ok(Some(process)) = mpj_runtime::join() {
+        if let Ok(Some(process)) = join() {
             process.abort(code, message);
         }
         eprintln!("{message}");

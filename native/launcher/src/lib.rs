@@ -8,8 +8,10 @@ mod hosted;
 mod hosts;
 mod input;
 mod jvm;
+mod mpiexec;
 mod options;
 mod output;
+mod oversee;
 mod plan;
 mod report;
 mod start;
@@ -26,6 +28,7 @@ use mpj_transport::os::Signal;
 
 pub use hosted::run_in_jvm;
 use options::Request;
+pub use oversee::oversee;
 use plan::Plan;
 
 /// What the program that hosts the launcher knows.
@@ -81,6 +84,9 @@ fn serve(installation: &Installation, words: Vec<OsString>) -> Result<Exit, Refu
             hosts::require_local(&file)?;
             "The hosts are ready. No daemons are needed.\n".into()
         }
+        Request::Run(options) if options.device == Some(options::Device::Native) => {
+            match mpiexec::run(installation, *options)? {}
+        }
         Request::Run(options) => {
             let plan = Plan::new(installation, *options)?;
             plan.notes.iter().for_each(|note| say(note));
@@ -92,9 +98,13 @@ fn serve(installation: &Installation, words: Vec<OsString>) -> Result<Exit, Refu
     Ok(Exit::Code(0))
 }
 
+/// The name that messages begin with, where it is not the launcher's.
+static SPEAKER: std::sync::OnceLock<&str> = std::sync::OnceLock::new();
+
 fn say(message: &str) {
+    let speaker = SPEAKER.get().unwrap_or(&"mpjrun");
     // There is nowhere else to say it.
-    let _ = io::stderr().write_all(format!("mpjrun: {}\n", message.trim_end()).as_bytes());
+    let _ = io::stderr().write_all(format!("{speaker}: {}\n", message.trim_end()).as_bytes());
 }
 
 /// Runs `work` on a thread of its own, with a small stack because each rank needs several.

@@ -14,7 +14,7 @@ use crate::options::{Device, Options, Program};
 use crate::{Installation, Refusal, hosts, refuse};
 
 /// Calls the program's `main`, and reports what it throws.
-const RANK_MAIN: &str = "mpi.internal.RankMain";
+pub const RANK_MAIN: &str = "mpi.internal.RankMain";
 
 #[derive(Debug)]
 pub struct Plan {

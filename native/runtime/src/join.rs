@@ -22,6 +22,8 @@ const STACK_BYTES: usize = 512 << 10;
 pub enum JoinError {
     #[error(transparent)]
     Control(#[from] control::JoinError),
+    #[error(transparent)]
+    SystemMpi(#[from] mpj_transport::mpi::JoinError),
     #[error("cannot join the job: {0}")]
     Io(#[from] io::Error),
     #[error("{BUDGET_VARIABLE} is \"{0}\". Set it to a number of bytes, such as {DEFAULT_BUDGET}")]
@@ -60,7 +62,10 @@ pub(crate) type Connect = Box<dyn FnOnce(Bells) -> io::Result<Box<dyn Remote>>>;
 
 /// Tries each way of joining a job.
 fn find_place() -> Result<Option<Place>, JoinError> {
-    Ok(control::join()?.map(from_launcher))
+    match control::join()? {
+        Some(membership) => Ok(Some(from_launcher(membership))),
+        None => Ok(crate::system_mpi::find_place()?),
+    }
 }
 
 fn from_launcher(control::Membership { rank, size, strict, memory, link }: control::Membership) -> Place {

@@ -18,7 +18,7 @@ use crate::os::{self, Channel, Inheritable, SharedMemory};
 
 /// Holds `version channel memory rank size strict`. All versions keep the first two.
 const VARIABLE: &str = "MPJ_JOB";
-const VERSION: &str = env!("CARGO_PKG_VERSION");
+pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// The most bytes of one message.
 const LIMIT: usize = 16 << 20;
@@ -65,7 +65,7 @@ impl<Out: Serialize, In: DeserializeOwned> LinkEnd<Out, In> {
     }
 
     pub fn send(&self, message: &Out) -> io::Result<()> {
-        let body = bincode::serde::encode_to_vec(message, ENCODING).map_err(io::Error::other)?;
+        let body = encode(message)?;
         let frame = [&(within_limit(body.len())? as u32).to_le_bytes()[..], &body].concat();
         let _turn = self.sending.lock().unwrap_or_else(PoisonError::into_inner);
         (&self.channel).write_all(&frame)
@@ -81,8 +81,7 @@ impl<Out: Serialize, In: DeserializeOwned> LinkEnd<Out, In> {
         (&self.channel).read_exact(&mut length)?;
         let mut body = vec![0; within_limit(u32::from_le_bytes(length) as usize)?];
         (&self.channel).read_exact(&mut body)?;
-        let (message, _) = bincode::serde::decode_from_slice(&body, ENCODING).map_err(io::Error::other)?;
-        Ok(Some(message))
+        decode(&body).map(Some)
     }
 
     /// Makes `receive` fail once it has given the messages that are on their way.
@@ -90,6 +89,19 @@ impl<Out: Serialize, In: DeserializeOwned> LinkEnd<Out, In> {
         // It fails only if the link is closed already.
         let _ = self.channel.shutdown(Shutdown::Both);
     }
+}
+
+/// Both ends of a link, for a rank that another program launched.
+pub fn link_within_process() -> io::Result<(Link, LauncherLink)> {
+    Channel::pair().map(|(rank, launcher)| (Link::new(rank), LauncherLink::new(launcher)))
+}
+
+pub(crate) fn encode(message: &impl Serialize) -> io::Result<Vec<u8>> {
+    bincode::serde::encode_to_vec(message, ENCODING).map_err(io::Error::other)
+}
+
+pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> io::Result<T> {
+    bincode::serde::decode_from_slice(bytes, ENCODING).map(|(message, _)| message).map_err(io::Error::other)
 }
 
 fn within_limit(length: usize) -> io::Result<usize> {

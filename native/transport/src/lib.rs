@@ -1,6 +1,8 @@
 //! Moves ordered frames between ranks.
 
 pub mod control;
+#[cfg(not(loom))]
+pub mod mpi;
 pub mod os;
 pub mod remote;
 #[cfg(not(loom))]

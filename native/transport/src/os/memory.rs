@@ -48,6 +48,11 @@ impl SharedMemory {
         }
     }
 
+    /// Maps the same memory once more.
+    pub fn duplicate(&self) -> io::Result<Self> {
+        Self::map(self.file.try_clone()?.into())
+    }
+
     pub fn start(&self) -> NonNull<u8> {
         self.start
     }

@@ -1,5 +1,6 @@
 //! The only code that differs by platform.
 
+pub mod foreign;
 mod futex;
 mod inherit;
 mod machine;

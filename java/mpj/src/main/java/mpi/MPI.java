@@ -221,7 +221,7 @@ public class MPI {
   public static String[] Init(String[] args) throws MPIException {
     String[] given = args == null ? new String[0] : args;
     try {
-      if (tryToJoin()) {
+      if (!Launch.isOnlyToStartRanks() && tryToJoin()) {
         return Launch.userArguments(given);
       }
       // Outside the lock: this may exit the JVM, whose shutdown hooks may call Finalize.
@@ -260,6 +260,7 @@ public class MPI {
       world = new Intracomm(new Communicator(worldHandle, everyone, rank), worldHandler);
       self = new Intracomm(new Communicator(selfHandle, new int[] {rank}, 0), ERRORS_RETURN);
       Flusher.register();
+      Launch.watchMain();
     } else {
       // The same objects, as programs keep them in static fields.
       world.revive(worldHandle);

@@ -30,6 +30,20 @@ public final class Launch {
     return args;
   }
 
+  /** Makes an exception from {@code main} end the job, if our launcher has not seen to that. */
+  public static void watchMain() {
+    if (prefix == null) {
+      SystemRank.watchMainThread();
+    }
+  }
+
+  /** A shell from {@code srun --pty} looks like a job of one rank, which the user does not mean. */
+  public static boolean isOnlyToStartRanks() {
+    return prefix == null
+        && System.getProperty(RANKS) != null
+        && "1".equals(System.getenv("SLURM_STEP_NUM_TASKS"));
+  }
+
   /** Under {@code -Dmpj.np=N}, runs this program on N ranks and exits. Otherwise it returns. */
   public static void startRanksIfAsked(String[] args) {
     String ranks = System.getProperty(RANKS);

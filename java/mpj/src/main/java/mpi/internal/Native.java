@@ -146,6 +146,9 @@ public final class Native {
    */
   public static native long[] init();
 
+  /** Joins as {@link #init} does, but gives only the rank and the number of ranks, or null. */
+  public static native long[] place();
+
   /** Waits for all ranks to finish, reports what was left over, and frees every communicator. */
   public static native void finish();
 

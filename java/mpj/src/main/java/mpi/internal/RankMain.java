@@ -33,13 +33,11 @@ public final class RankMain {
   private RankMain() {}
 
   /** Takes a class, or {@code -jar} and a file, and then the arguments of the program's main. */
-  public static void main(String[] words) throws IOException {
+  public static void main(String[] words) {
     boolean isJar = words[0].equals("-jar");
     String[] args = Arrays.copyOfRange(words, isJar ? 2 : 1, words.length);
     Launch.prefix = Arrays.copyOf(args, PREFIX_LENGTH);
-    Runtime runtime = Runtime.getRuntime();
-    // A collector may hand out only whole regions, and a small heap's are 1 MiB.
-    reserve = new byte[runtime.maxMemory() <= 1L << 30 ? 600_000 : 100_000];
+    reserveMemory();
     try {
       try {
         MainMethod.of(isJar ? MainMethod.classOfJar(words[1]) : words[0]).call(args);
@@ -51,12 +49,25 @@ public final class RankMain {
         report(e);
       }
     } catch (OutOfMemoryError evenForTheReport) {
-      STDERR.write(HEAP_IS_FULL);
-      runtime.halt(1);
+      haltOnFullHeap();
     }
   }
 
-  private static void report(Throwable thrown) {
+  static void reserveMemory() {
+    // A collector may hand out only whole regions, and a small heap's are 1 MiB.
+    reserve = new byte[Runtime.getRuntime().maxMemory() <= 1L << 30 ? 600_000 : 100_000];
+  }
+
+  static void haltOnFullHeap() {
+    try {
+      STDERR.write(HEAP_IS_FULL);
+    } catch (IOException nowhereToSayIt) {
+      // The exit code still tells.
+    }
+    Runtime.getRuntime().halt(1);
+  }
+
+  static void report(Throwable thrown) {
     reserve = null;
     hideOwnFrames(thrown, Collections.newSetFromMap(new IdentityHashMap<Throwable, Boolean>()));
     StringWriter text = new StringWriter().append("Exception in thread \"main\" ");

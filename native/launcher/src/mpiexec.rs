@@ -1,0 +1,93 @@
+//! `-dev native`: handing the job to the system's `mpiexec`.
+
+use std::convert::Infallible;
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::process::{Command, Stdio};
+
+use mpj_transport::mpi::STRICT_VARIABLE;
+use mpj_transport::os::{self, foreign};
+
+use crate::options::{Device, Options};
+use crate::plan::{Plan, RANK_MAIN};
+use crate::{Installation, Refusal, refuse, say};
+
+const PROGRAM_VARIABLE: &str = "MPJ_MPIEXEC";
+
+/// Joins the job, and hands over to [`RANK_MAIN`].
+const SYSTEM_RANK: &str = "mpi.internal.SystemRank";
+/// Goes before each of its arguments, because `mpiexec` takes a lone colon as its own.
+const GUARD: &str = "=";
+
+/// Where these are set, `mpiexec` knows the allocation's hosts and slots.
+const SCHEDULER_VARIABLES: [&str; 3] = ["SLURM_JOB_ID", "PE_HOSTFILE", "PBS_NODEFILE"];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Dialect {
+    OpenMpi,
+    /// That of MPICH's Hydra, whose options the others mostly share.
+    Hydra,
+}
+
+/// Replaces this process, so that signals, the terminal and the exit code are `mpiexec`'s own.
+pub fn run(installation: &Installation, mut options: Options) -> Result<Infallible, Refusal> {
+    if options.debug_port.is_some() {
+        refuse!("-debug does not work with -dev native. Debug with -dev multicore");
+    }
+    let program = env::var_os(PROGRAM_VARIABLE).filter(|it| !it.is_empty()).unwrap_or("mpiexec".into());
+    let dialect = dialect(&program)?;
+    let mut command = Command::new(&program);
+    command.args(placement(&options, dialect)?);
+
+    // What is left to plan is one rank's command.
+    (options.ranks, options.device) = (Some(1), Some(Device::Multicore));
+    let plan = Plan::new(installation, options)?;
+    plan.notes.iter().for_each(|note| say(note));
+    let rank = plan.command(0);
+    command.envs(rank.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    command.envs(plan.strict.then_some((STRICT_VARIABLE, "1")));
+    command.envs(plan.time_limit.map(|limit| ("MPIEXEC_TIMEOUT", limit.as_secs_f64().ceil().to_string())));
+    if let Some(directory) = rank.get_current_dir() {
+        command.current_dir(directory);
+    }
+    if plan.tag_output {
+        command.arg(if dialect == Dialect::OpenMpi { "--tag-output" } else { "-prepend-rank" });
+    }
+    if dialect == Dialect::OpenMpi {
+        // A JVM has threads of its own, and users expect -np 4 to work on two cores.
+        command.args(["--oversubscribe", "--bind-to", "none"]);
+        // Hydra passes all variables to other hosts, and Open MPI only those named.
+        let ours =
+            env::vars_os().map(|(name, _)| name).filter(|it| it.as_encoded_bytes().starts_with(b"MPJ_"));
+        for name in ours.chain(rank.get_envs().map(|(name, _)| name.into())) {
+            command.arg("-x").arg(name);
+        }
+    }
+    let mut words = rank.get_args();
+    command.arg(rank.get_program()).args(words.by_ref().take_while(|word| *word != RANK_MAIN));
+    command.arg(SYSTEM_RANK).args(words.map(|word| OsString::from_iter([GUARD.as_ref(), word])));
+    refuse!("cannot run {}: {}", program.display(), foreign::replace_process(&mut command))
+}
+
+/// The options that say how many ranks run, and where.
+fn placement(options: &Options, dialect: Dialect) -> Result<Vec<String>, Refusal> {
+    let _ = dialect;
+    let is_allocated = SCHEDULER_VARIABLES.iter().any(|name| env::var_os(name).is_some());
+    let ranks = options.ranks.or((!is_allocated).then(|| os::usable_cores() as u32));
+    Ok(ranks.into_iter().flat_map(|ranks| ["-n".into(), ranks.to_string()]).collect())
+}
+
+fn dialect(program: &OsStr) -> Result<Dialect, Refusal> {
+    match Command::new(program).arg("--version").stdin(Stdio::null()).output() {
+        Ok(answer) => {
+            let text = String::from_utf8_lossy(&answer.stdout);
+            let is_open_mpi = ["Open MPI", "OpenRTE"].iter().any(|name| text.contains(name));
+            Ok(if is_open_mpi { Dialect::OpenMpi } else { Dialect::Hydra })
+        }
+        Err(error) => refuse!(
+            "-dev native needs the system's MPI, but cannot run {}: {error}. Load your cluster's MPI module, \
+             name the program in {PROGRAM_VARIABLE}, or use -dev multicore on one machine",
+            program.display()
+        ),
+    }
+}
