@@ -69,15 +69,16 @@ pub(crate) fn run(process: &Process) {
         let activity = call.activity();
         let background = &mut call.state.background;
         background.seen = activity;
-        let (mode, bell, ticket, limit) = match watch {
-            _ if std::mem::take(&mut background.wanted) || is_summoned => {
-                (Mode::Lingering, bells.attention(), ticket, Some(GRACE))
-            }
-            Some(ticket) => (Mode::Watching, bells.frames(), ticket, None),
-            None => (Mode::Idle, bells.attention(), ticket, None),
+        let lingers = std::mem::take(&mut background.wanted) || is_summoned;
+        background.mode = match watch {
+            _ if lingers => Mode::Lingering,
+            Some(_) => Mode::Watching,
+            None => Mode::Idle,
         };
-        background.mode = mode;
-        MutexGuard::unlocked(&mut call.state, || bell.sleep(ticket, limit));
+        MutexGuard::unlocked(&mut call.state, || match watch {
+            Some(ticket) if !lingers => bells.sleep_until_frame(ticket),
+            _ => bells.attention().sleep(ticket, lingers.then_some(GRACE)),
+        });
     }
 }
 

@@ -153,7 +153,7 @@ impl<'c, 'a> Waiter<'c, 'a> {
 
     #[cold]
     fn sleep<K: Task<Transport>>(&mut self, task: &K) {
-        let frames = self.call.process.bells.frames();
+        let bells = self.call.process.bells;
         let State { engine, sleepers, .. } = &mut *self.call.state;
         let mut waits = Vec::new();
         task.waits(engine, &mut waits);
@@ -162,14 +162,14 @@ impl<'c, 'a> Waiter<'c, 'a> {
         if !polls {
             engine.before_sleep(&waits);
         } else if ticket.is_none() {
-            self.ticket = Some(frames.arm());
+            self.ticket = Some(bells.frames().arm());
             return engine.before_sleep(waits.iter().chain(sleepers.waits()));
         }
         let id = sleepers.add_current(waits, polls);
         MutexGuard::unlocked(&mut self.call.state, || {
             Identity::look_up();
             match ticket {
-                Some(ticket) if polls => frames.sleep(ticket, None),
+                Some(ticket) if polls => bells.sleep_until_frame(ticket),
                 _ => thread::park(),
             }
         });

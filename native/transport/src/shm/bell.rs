@@ -33,7 +33,13 @@ impl Bell {
     #[inline]
     pub fn ring(&self) {
         fence(Ordering::SeqCst);
-        let word = self.0.load(Ordering::Relaxed);
+        self.ring_unfenced();
+    }
+
+    /// For a waker that has already made a `SeqCst` change which the sleeper looks at.
+    #[inline]
+    pub fn ring_unfenced(&self) {
+        let word = self.0.load(Ordering::SeqCst);
         if word & ARMED != 0 {
             self.wake(word);
         }

@@ -1,13 +1,17 @@
 //! One rank's use of the shared memory.
 
 use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 use mpj_engine::{Frame, Header, Posted, Rank, Transport};
 
-use super::Bell;
 use super::inbox::{INLINE_LIMIT, Label};
 use super::pool::{ChunkRef, Lease, Pool};
+use super::ring::Ring;
 use super::segment::{Mailbox, Segment};
+use super::{Bell, Ticket};
+
+const WHILE_A_FRAME_IS_WRITTEN: Duration = Duration::from_millis(1);
 
 pub struct Endpoint {
     segment: &'static Segment,
@@ -71,7 +75,7 @@ impl Endpoint {
         if !self.segment.inbox(to).push(&mut self.seen_heads[to as usize], label, header, fill) {
             return Posted::Full;
         }
-        presence.frames.ring();
+        presence.frames.ring_unfenced();
         Posted::Sent
     }
 
@@ -181,6 +185,12 @@ impl Bells {
     /// Rings when a frame or awaited room arrives, or a rank leaves.
     pub fn frames(&self) -> &'static Bell {
         &self.segment.mailbox(self.rank).presence.frames
+    }
+
+    /// The only right way to sleep on [`Self::frames`]. May return early for no reason.
+    pub fn sleep_until_frame(&self, ticket: Ticket) {
+        let limit = (!self.segment.inbox(self.rank).is_empty()).then_some(WHILE_A_FRAME_IS_WRITTEN);
+        self.frames().sleep(ticket, limit);
     }
 
     /// Rings when the rank is asked for its attention.

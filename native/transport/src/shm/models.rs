@@ -16,6 +16,7 @@ struct Tiny {
     words: [AtomicU64; 2],
     payloads: [UnsafeCell<u32>; 2],
     frames: Bell,
+    room: Bell,
 }
 
 impl Ring for Tiny {
@@ -32,29 +33,24 @@ impl Ring for Tiny {
 
 impl Tiny {
     fn write(&self, value: u32) {
-        let mut seen_head = 0;
-        let position = loop {
-            match self.claim(1, &mut seen_head) {
-                Some(position) => break position,
-                None => thread::yield_now(),
-            }
-        };
+        let position = sleep_until(&self.room, || self.claim(1, &mut 0), || true);
         // SAFETY: the claim makes the line ours, which is what loom checks.
         self.payloads[Self::line(position)].with_mut(|payload| unsafe { *payload = value });
         self.commit(position, value);
-        self.frames.ring();
+        self.frames.ring_unfenced();
     }
 
     fn read(&self, head: u64) -> u32 {
-        let label = sleep_until(&self.frames, || self.poll(head));
+        let label = sleep_until(&self.frames, || self.poll(head), || self.is_empty());
         // SAFETY: the record is committed and not yet released, which is what loom checks.
         assert_eq!(self.payloads[Self::line(head)].with(|payload| unsafe { *payload }), label);
         self.release(head, 1);
+        self.room.ring();
         label
     }
 }
 
-fn sleep_until<T>(bell: &Bell, look: impl Fn() -> Option<T>) -> T {
+fn sleep_until<T>(bell: &Bell, look: impl Fn() -> Option<T>, may_sleep: impl Fn() -> bool) -> T {
     loop {
         if let Some(found) = look() {
             return found;
@@ -63,7 +59,7 @@ fn sleep_until<T>(bell: &Bell, look: impl Fn() -> Option<T>) -> T {
         if let Some(found) = look() {
             return found;
         }
-        bell.sleep(ticket, None);
+        if may_sleep() { bell.sleep(ticket, None) } else { thread::yield_now() }
     }
 }
 
@@ -94,7 +90,9 @@ fn no_sleeper_misses_a_ring_when_another_arms_the_bell_again() {
         let shared = Arc::new((Bell::default(), AtomicBool::new(false)));
         let sleepers = [(); 2].map(|()| {
             let shared = shared.clone();
-            thread::spawn(move || sleep_until(&shared.0, || shared.1.load(Ordering::Relaxed).then_some(())))
+            thread::spawn(move || {
+                sleep_until(&shared.0, || shared.1.load(Ordering::Relaxed).then_some(()), || true)
+            })
         });
         shared.1.store(true, Ordering::Relaxed);
         shared.0.ring();

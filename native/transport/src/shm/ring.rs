@@ -4,7 +4,7 @@
 //! tail, fills them, and then stamps the first word of the first line with its position. The reader polls
 //! that word, so a short record costs one cache miss.
 
-use super::sync::{AtomicU64, Ordering};
+use super::sync::{AtomicU64, Ordering, model_sequential_consistency};
 
 #[derive(Default)]
 #[repr(C, align(128))]
@@ -63,10 +63,27 @@ pub trait Ring {
     }
 
     /// Returns the position of lines that are the caller's until it commits them.
-    #[inline]
+    #[inline(always)]
     fn claim(&self, lines: u64, seen_head: &mut u64) -> Option<u64> {
-        let next = |tail| self.fits(tail, lines, seen_head).then_some(tail + lines);
-        self.cursors().tail.0.fetch_update(Ordering::Relaxed, Ordering::Relaxed, next).ok()
+        let shared = &self.cursors().tail.0;
+        let mut tail = shared.load(Ordering::Relaxed);
+        while self.fits(tail, lines, seen_head) {
+            match shared.compare_exchange_weak(tail, tail + lines, Ordering::SeqCst, Ordering::Relaxed) {
+                Ok(_) => {
+                    model_sequential_consistency();
+                    return Some(tail);
+                }
+                Err(moved) => tail = moved,
+            }
+        }
+        None
+    }
+
+    /// Whether no record is claimed or unread. The claim stands in for a fence after the commit: a reader
+    /// that arms a bell and then finds the ring empty is sure to be rung by the next writer. Otherwise a
+    /// writer may just have missed the bell, so the reader must not sleep for long.
+    fn is_empty(&self) -> bool {
+        self.cursors().tail.0.load(Ordering::SeqCst) == self.cursors().head.0.load(Ordering::Relaxed)
     }
 
     /// Publishes a record, with a label that the reader gets from the same word.

@@ -11,6 +11,13 @@ pub use {
     loom::sync::atomic::{AtomicU32, AtomicU64, Ordering, fence},
 };
 
+/// Follows a `SeqCst` operation that a later `SeqCst` load must not overtake. Loom orders only fences so.
+#[inline(always)]
+pub fn model_sequential_consistency() {
+    #[cfg(loom)]
+    fence(Ordering::SeqCst);
+}
+
 #[cfg(loom)]
 mod futex {
     use std::time::Duration;
