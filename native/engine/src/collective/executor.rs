@@ -370,6 +370,7 @@ impl<T: Transport> Context<'_, T> {
                     let usage = if index == 0 { Use::Store } else { Use::Combine(kernel, None) };
                     (self.receive(rank, into, usage)?, 1)
                 }
+                (0, Operand::Local(mine), _) => (self.copy(mine, into)?, 1),
                 (_, Operand::Local(mine), _) => (
                     self.work_locally(mine, into, |mine, sum, offset, length| {
                         sum.combine_with(kernel, mine, offset, length)

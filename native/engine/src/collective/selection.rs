@@ -87,7 +87,8 @@ pub fn schedule(shape: Shape, me: u32, hosts: &[u32]) -> Schedule {
         Kind::Allreduce if in_parts => allreduce::in_parts(out, &reducing(), me),
         Kind::Allreduce => allreduce::whole(out, &reducing(), me),
         Kind::ReduceScatter => reduce_scatter::direct(out, me, size),
-        Kind::Scan | Kind::Exscan if independent || ranks <= TEAM => scan::direct(out, me, size, exclusive),
+        Kind::Scan | Kind::Exscan if independent => scan::direct(out, me, size, exclusive),
+        Kind::Scan | Kind::Exscan if ranks <= TEAM && !user_op => scan::chain(out, me, size, exclusive),
         Kind::Scan | Kind::Exscan => scan::doubling(out, me, size, exclusive),
     }
     steps

@@ -135,10 +135,15 @@ fn cost(kind: Kind, root: u32, long: bool, hosts: &[u32]) -> Cost {
 }
 
 #[test]
-fn up_to_eight_ranks_need_one_round() {
+fn up_to_eight_ranks_need_one_round_or_one_chain() {
     for kind in Kind::ALL {
         for ranks in 2..=8 {
-            assert_eq!(cost(kind, ranks - 1, false, &Placement::OneHost.hosts(ranks)).rounds, 1, "{kind}");
+            let cost = cost(kind, ranks - 1, false, &Placement::OneHost.hosts(ranks));
+            if matches!(kind, Kind::Scan | Kind::Exscan) {
+                assert_eq!((cost.rounds, cost.messages), (ranks - 1, ranks as usize - 1), "{kind}");
+            } else {
+                assert_eq!(cost.rounds, 1, "{kind}");
+            }
         }
     }
 }
