@@ -13,18 +13,29 @@ pub fn for_rank_zero(stop: PipeReader, on_enter: impl Fn() + Send + 'static) -> 
     if !io::stdin().is_terminal() {
         return Ok(Stdio::inherit());
     }
-    let terminal = os::unbuffered(&io::stdin())?;
     let (reader, mut writer) = io::pipe()?;
+    pass_on(stop, on_enter, move |typed| writer.write_all(typed).is_ok())?;
+    Ok(reader.into())
+}
+
+/// Hands the input to `deliver` for as long as that succeeds, and no bytes at the end.
+pub fn pass_on(
+    stop: PipeReader,
+    on_enter: impl Fn() + Send + 'static,
+    mut deliver: impl FnMut(&[u8]) -> bool + Send + 'static,
+) -> io::Result<()> {
+    let input = os::unbuffered(&io::stdin())?;
     background(move || {
-        let mut typed = [0; 4096];
-        while let Ok(length @ 1..) = os::read_terminal(&terminal, &stop, &mut typed) {
-            if typed[length - 1] == b'\n' {
+        let mut typed = vec![0; 1 << 16];
+        while let Ok(length @ 1..) = os::read_terminal(&input, &stop, &mut typed) {
+            if typed[length - 1] == b'\n' && input.is_terminal() {
                 on_enter();
             }
-            if writer.write_all(&typed[..length]).is_err() {
-                break;
+            if !deliver(&typed[..length]) {
+                return;
             }
         }
-    })?;
-    Ok(reader.into())
+        deliver(&[]);
+    })
+    .map(drop)
 }

@@ -4,9 +4,11 @@ use std::ffi::OsString;
 use std::path::{self, Path, PathBuf};
 use std::{env, fs};
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Refusal, refuse};
 
-#[derive(Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Jvm {
     pub program: PathBuf,
     /// Unknown where `java` is a script in front of the JDK, or the JDK does not say.
@@ -34,8 +36,11 @@ impl Jvm {
                 })?,
         };
         // The ranks may have another working directory.
-        let program = path::absolute(&found).unwrap_or(found);
-        Ok(Self { version: version_of(&program), program })
+        Ok(Self::at(path::absolute(&found).unwrap_or(found)))
+    }
+
+    pub fn at(program: PathBuf) -> Self {
+        Self { version: version_of(&program), program }
     }
 
     /// The options that go before the user's, which therefore win.

@@ -1,8 +1,9 @@
 //! Runs a job: reads the command line (`options`), decides what to run where (`plan`), starts each
-//! rank (`start`), and watches them to the end (`supervise`).
+//! rank (`start`), and watches them to the end (`supervise`), on other hosts too (`cluster`).
 #![forbid(unsafe_code)]
 
 mod argument_file;
+mod cluster;
 mod examine;
 mod hosted;
 mod hosts;
@@ -63,6 +64,12 @@ impl Exit {
 #[derive(Debug, PartialEq)]
 struct Refusal(String);
 
+impl From<io::Error> for Refusal {
+    fn from(error: io::Error) -> Self {
+        Self(format!("cannot set up the job: {error}"))
+    }
+}
+
 macro_rules! refuse {
     ($($message:tt)*) => { return Err($crate::Refusal(format!($($message)*))) };
 }
@@ -80,8 +87,9 @@ fn serve(installation: &Installation, words: Vec<OsString>) -> Result<Exit, Refu
     let answer = match options::parse(words)? {
         Request::Help => include_str!("usage.txt").into(),
         Request::Version => format!("mpj-rs {} (the API of MPJ Express 0.44)\n", env!("CARGO_PKG_VERSION")),
+        Request::Agent => return Ok(cluster::agent::run(installation).map(|()| Exit::Code(0))?),
         Request::CheckHosts(file) => {
-            hosts::require_local(&file)?;
+            cluster::check(installation, &file)?;
             "The hosts are ready. No daemons are needed.\n".into()
         }
         Request::Run(options) if options.device == Some(options::Device::Native) => {

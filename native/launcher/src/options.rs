@@ -7,6 +7,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use mpj_transport::os;
+use serde::{Deserialize, Serialize};
 
 use crate::{Refusal, argument_file, refuse};
 
@@ -16,6 +17,8 @@ pub enum Request {
     Version,
     /// For `mpjboot`.
     CheckHosts(PathBuf),
+    /// Another launcher has started this one, to run its ranks on this host.
+    Agent,
     Run(Box<Options>),
 }
 
@@ -27,7 +30,7 @@ pub enum Device {
     Native,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Program {
     Class(OsString),
     Jar(PathBuf),
@@ -42,6 +45,8 @@ pub struct Options {
     /// All are kept, because an IDE appends its own to the user's.
     pub class_paths: Vec<OsString>,
     pub debug_port: Option<u16>,
+    /// Copy the program to the other hosts.
+    pub ships: bool,
     pub profile: bool,
     pub strict: bool,
     pub tag_output: bool,
@@ -85,13 +90,14 @@ pub fn parse(words: Vec<OsString>) -> Result<Request, Refusal> {
             "-dport" | "-psl" | "-mpjport" | "-mxboardnum" | "-headnodeip" => {
                 _ = words.value(flag, "a value")?
             }
-            "-src" => _ = words.switch(),
+            "-src" => options.ships = words.switch(),
             "-profile" => options.profile = words.switch(),
             _ if !is_ours => options.arguments.push(word),
 
             "-help" | "--help" | "-?" => return Ok(Request::Help),
             "-version" | "--version" => return Ok(Request::Version),
             "--check-hosts" => return Ok(Request::CheckHosts(words.value(flag, "a file")?.into())),
+            "--agent" => return Ok(Request::Agent),
             "-yarn" => refuse!("-yarn: Hadoop YARN is not supported"),
             "-n" | "--np" => options.ranks = Some(words.ranks(flag)?),
             "-strict" => options.strict = true,

@@ -5,93 +5,143 @@ use std::env;
 use std::ffi::OsString;
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 use std::time::Duration;
 
-use mpj_transport::{os, shm};
+use mpj_transport::os;
+use serde::{Deserialize, Serialize};
 
+use crate::hosts::{self, Share};
 use crate::jvm::Jvm;
 use crate::options::{Device, Options, Program};
-use crate::{Installation, Refusal, hosts, refuse};
+use crate::{Installation, Refusal, cluster, refuse};
 
 /// Calls the program's `main`, and reports what it throws.
 pub const RANK_MAIN: &str = "mpi.internal.RankMain";
 
-#[derive(Debug)]
+/// Besides those that begin with `MPJ_`, the variables that ranks on other hosts get too.
+const SHARED_VARIABLES: [&str; 6] =
+    ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "LANG", "LC_ALL", "LC_CTYPE", "LD_LIBRARY_PATH"];
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Plan {
     pub ranks: u32,
+    /// Empty if all ranks share this machine's memory.
+    #[serde(skip)]
+    pub shares: Arc<[Share]>,
+    pub ships: bool,
     pub strict: bool,
     pub tag_output: bool,
     pub time_limit: Option<Duration>,
     /// For the user to read before the job starts.
     pub notes: Vec<String>,
-    java: PathBuf,
+    pub jvm: Jvm,
+    /// Holds package `mpi`.
+    pub jar: PathBuf,
+    /// Absolute, and always named if there are shares.
     directory: Option<PathBuf>,
+    variables: Vec<(OsString, OsString)>,
     debug_port: Option<u32>,
-    /// The JVM's arguments, up to the three that `main` gets first.
-    head: Vec<OsString>,
-    device: &'static str,
+    jvm_options: Vec<OsString>,
+    /// What follows our jar.
+    class_path: Vec<PathBuf>,
+    program: Program,
+    device: String,
     arguments: Vec<OsString>,
 }
 
 impl Plan {
     pub fn new(installation: &Installation, options: Options) -> Result<Self, Refusal> {
-        let cores = u32::try_from(os::usable_cores()).unwrap_or(u32::MAX);
-        let ranks = options.ranks.unwrap_or(cores.min(shm::MAX_RANKS));
-        if ranks > shm::MAX_RANKS {
-            refuse!("-np {ranks} is too many: one machine runs at most {} ranks", shm::MAX_RANKS);
-        }
+        let (ranks, shares) = hosts::place(&options)?;
         if let Some(directory) = options.directory.as_ref().filter(|directory| !directory.is_dir()) {
             refuse!("-wdir {}: there is no such folder", directory.display());
         }
-        let (jar, program) = match &options.program {
+        let program = match &options.program {
             None => refuse!(
                 "name a class or a jar to run, as in: mpjrun.sh -np 4 -cp classes Main. -h tells more"
             ),
-            Some(Program::Class(name)) => (None, vec![name.clone()]),
-            Some(Program::Jar(name)) => {
-                let jar = find_jar(name, options.directory.as_deref())?;
-                (Some(jar.clone()), vec!["-jar".into(), jar.into()])
-            }
+            Some(Program::Class(name)) => Program::Class(name.clone()),
+            Some(Program::Jar(name)) => Program::Jar(find_jar(name, options.directory.as_deref())?),
         };
-        check_hosts(&options)?;
-        let notes = notes(&options, ranks)?;
-
-        let jvm = Jvm::find(installation.java_home.as_deref())?;
-        let mut head = jvm.default_options();
-        head.extend(unpacked_library(&installation.jar));
-        head.extend(options.jvm_options.iter().cloned());
-        head.extend(["-cp".into(), class_path(installation, jar, &options)?, RANK_MAIN.into()]);
-        head.extend(program);
+        let is_spread = shares.iter().any(|share| !share.is_here);
+        let is_shared = |name: &OsString| {
+            name.to_str().is_some_and(|name| name.starts_with("MPJ_") || SHARED_VARIABLES.contains(&name))
+        };
         Ok(Self {
             ranks,
+            shares: shares.into(),
+            ships: options.ships,
             strict: options.strict,
             tag_output: options.tag_output,
             time_limit: options.time_limit,
-            notes,
-            java: jvm.program,
-            directory: options.directory,
+            notes: notes(&options, ranks)?,
+            jvm: Jvm::find(installation.java_home.as_deref())?,
+            jar: absolute(&installation.jar),
+            class_path: class_path(installation, &program, &options)?,
+            program,
+            directory: options.directory.as_deref().or(is_spread.then_some(".".as_ref())).map(absolute),
+            variables: env::vars_os().filter(|(name, _)| is_spread && is_shared(name)).collect(),
             debug_port: options.debug_port.map(u32::from),
-            head,
+            jvm_options: options.jvm_options,
             device: match options.device {
                 None | Some(Device::Multicore) => "smpdev",
                 Some(Device::Nio) => "niodev",
                 Some(Device::Hybrid) => "hybdev",
                 Some(Device::Native) => "native",
-            },
+            }
+            .into(),
             arguments: options.arguments,
         })
     }
 
+    /// The files and folders that the program needs, as far as the command line tells.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let directory = self.directory.clone().unwrap_or_default();
+        let entries = self.class_path.iter().map(|entry| directory.join(entry));
+        entries
+            .map(|entry| entry.parent().filter(|_| entry.ends_with("*")).unwrap_or(&entry).into())
+            .collect()
+    }
+
+    /// Fits the plan to the host that it was sent to, where the [files](Self::files) may lie below `root`.
+    pub fn adapt(&mut self, installation: &Installation, root: Option<&Path>) -> Result<(), Refusal> {
+        self.jar = absolute(&installation.jar);
+        self.jvm = match self.jvm.program.is_file() {
+            true => Jvm::at(self.jvm.program.clone()),
+            false => Jvm::find(installation.java_home.as_deref())?,
+        };
+        if let Some(root) = root {
+            let program = if let Program::Jar(jar) = &mut self.program { Some(jar) } else { None };
+            let paths = self.class_path.iter_mut().chain(&mut self.directory).chain(program);
+            paths.filter(|path| path.is_absolute()).for_each(|path| *path = cluster::relocate(path, root));
+        }
+        match &self.directory {
+            Some(directory) if !directory.is_dir() => refuse!(
+                "it has no folder {}. Run the job in a folder that all hosts share, or add -src",
+                directory.display()
+            ),
+            _ => Ok(()),
+        }
+    }
+
     pub fn command(&self, rank: u32) -> Command {
-        let mut command = Command::new(&self.java);
+        let mut command = Command::new(&self.jvm.program);
         if let Some(first) = self.debug_port {
             let port = first + rank;
             command.arg(format!(
                 "-agentlib:jdwp=transport=dt_socket,server=y,suspend=y,address=127.0.0.1:{port}"
             ));
         }
-        command.args(&self.head).args([&rank.to_string(), &self.ranks.to_string(), self.device]);
-        command.args(&self.arguments);
+        command.args(self.jvm.default_options()).args(unpacked_library(&self.jar)).args(&self.jvm_options);
+        // Ours comes first, because an old mpj.jar is often still on the user's class path.
+        let class_path = env::join_paths([&self.jar].into_iter().chain(&self.class_path));
+        command.arg("-cp").arg(class_path.unwrap_or_default()).arg(RANK_MAIN);
+        match &self.program {
+            Program::Class(name) => command.arg(name),
+            Program::Jar(jar) => command.arg("-jar").arg(jar),
+        };
+        command.args([&rank.to_string(), &self.ranks.to_string(), &self.device]).args(&self.arguments);
+        command.envs(self.variables.iter().cloned());
         if let Some(directory) = &self.directory {
             command.current_dir(directory);
         }
@@ -100,16 +150,6 @@ impl Plan {
             os::allow_non_ascii(&mut command);
         }
         command
-    }
-}
-
-fn check_hosts(options: &Options) -> Result<(), Refusal> {
-    let default_file = Path::new("machines");
-    match (options.device, &options.machines_file) {
-        (Some(Device::Multicore), _) => Ok(()),
-        (_, Some(file)) => hosts::require_local(file),
-        (Some(_), None) if default_file.exists() => hosts::require_local(default_file),
-        (_, None) => Ok(()),
     }
 }
 
@@ -136,12 +176,12 @@ fn find_jar(name: &Path, directory: Option<&Path>) -> Result<PathBuf, Refusal> {
     }
 }
 
-/// Ours comes first, because an old mpj.jar is often still on the user's class path.
+/// What follows our jar on the class path.
 fn class_path(
     installation: &Installation,
-    jar: Option<PathBuf>,
+    program: &Program,
     options: &Options,
-) -> Result<OsString, Refusal> {
+) -> Result<Vec<PathBuf>, Refusal> {
     if !installation.jar.exists() {
         refuse!("cannot find {}. Keep the folders bin and lib together", installation.jar.display());
     }
@@ -150,7 +190,9 @@ fn class_path(
     let given: Vec<PathBuf> = given.flat_map(env::split_paths).collect();
 
     let mut entries = vec![absolute(&installation.jar)];
-    entries.extend(jar);
+    if let Program::Jar(jar) = program {
+        entries.push(jar.clone());
+    }
     entries.extend(given.iter().cloned());
     entries.push(".".into());
     if options.directory.is_some() {
@@ -160,14 +202,16 @@ fn class_path(
     }
     let mut seen = HashSet::new();
     entries.retain(|entry| seen.insert(entry.clone()));
-    env::join_paths(&entries).map_err(|error| {
-        let entry = entries.iter().find(|entry| env::join_paths([entry]).is_err()).unwrap_or(&entries[0]);
-        Refusal(format!("{} cannot be on a class path: {error}", entry.display()))
-    })
+    for entry in &entries {
+        if let Err(error) = env::join_paths([entry]) {
+            refuse!("{} cannot be on a class path: {error}", entry.display());
+        }
+    }
+    Ok(entries.split_off(1))
 }
 
 /// Names a distribution's copy of the native library, which saves each rank from unpacking the jar's.
-fn unpacked_library(jar: &Path) -> Option<OsString> {
+pub fn unpacked_library(jar: &Path) -> Option<OsString> {
     // Beside a jar in a shared folder such as /tmp, anyone could have put one.
     let folder = absolute(jar).parent().filter(|folder| folder.ends_with("lib"))?.join("native");
     let name = format!("{}mpj{}", env::consts::DLL_PREFIX, env::consts::DLL_SUFFIX);
@@ -177,6 +221,6 @@ fn unpacked_library(jar: &Path) -> Option<OsString> {
     Some(option)
 }
 
-fn absolute(path: &Path) -> PathBuf {
+pub fn absolute(path: &Path) -> PathBuf {
     path::absolute(path).unwrap_or_else(|_| path.into())
 }

@@ -30,6 +30,8 @@ pub enum Cause {
         error: io::Error,
     },
     CannotPrint(io::Error),
+    /// What went wrong with a host, from its name on.
+    Host(String),
     /// A deadlock, or a mistake that came to light only as the ranks exited.
     Diagnosed(String),
     Signalled(Signal),
@@ -84,6 +86,7 @@ impl Cause {
                 (1, format!("cannot write the job's output, so it was ended: {error}"))
             }
             Self::Diagnosed(report) => (1, report.clone()),
+            Self::Host(text) => (1, text.clone()),
             Self::Signalled(signal) => {
                 return (Exit::Signal(*signal), Some(format!("got {signal}, so the job was ended")));
             }

@@ -1,32 +1,28 @@
 //! Watching a job until its last rank exits or the first thing goes wrong, and ending it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::process::{ExitStatus, Stdio};
-use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
-use mpj_transport::control::{FromRank, LauncherLink, ToRank};
-use mpj_transport::os::{self, CaughtSignals, ProcessGroup, Signal};
+use mpj_transport::control::{FromRank, ToRank};
+use mpj_transport::os::{CaughtSignals, ProcessGroup, Signal};
 use mpj_transport::shm::Segment;
 
+use crate::cluster::Cluster;
 use crate::examine::Examination;
+use crate::hosts::Share;
 use crate::output::{Output, Stream};
 use crate::plan::Plan;
 use crate::report::{self, Cause};
-use crate::start::Site;
-use crate::{Exit, Refusal, input, receive_until, refuse, say};
+use crate::start::{self, Neighbours, Site};
+use crate::{Exit, Refusal, input, receive_until, say};
 
 /// How long shutdown hooks may run after a failure.
 const GRACE_AFTER_FAILURE: Duration = Duration::from_millis(700);
 /// The same after a signal, when a program may want to save its work. Another signal cuts it short.
 const GRACE_AFTER_SIGNAL: Duration = Duration::from_secs(3);
-
-/// Two pipes and a link.
-const FILES_PER_RANK: u64 = 3;
-/// The launcher's own, and enough for a JVM, which inherits the limit.
-const FILES_BESIDES: u64 = 24;
 
 pub enum Event {
     Message {
@@ -38,6 +34,12 @@ pub enum Event {
         status: io::Result<ExitStatus>,
     },
     Signal(Signal),
+    /// A host can reach all others.
+    HostConnected,
+    /// With a message that names the host.
+    HostFailed(String),
+    /// Nothing more will be heard from a host.
+    HostDone(Share),
     CannotPrint(io::Error),
     /// All of a stream's output is written.
     Printed {
@@ -46,20 +48,45 @@ pub enum Event {
     },
 }
 
-pub fn run(plan: &Plan) -> Result<Exit, Refusal> {
-    let (allowed, needed) =
-        (os::raise_open_file_limit(), u64::from(plan.ranks) * FILES_PER_RANK + FILES_BESIDES);
-    if allowed < needed {
-        refuse!(
-            "-np {} needs {needed} open files, but `ulimit -n` allows {allowed}. Raise it, or run fewer ranks",
-            plan.ranks
-        );
-    }
-    supervise(plan, Examination::new(plan.ranks)?)
-        .map_err(|error| Refusal(format!("cannot set up the job: {error}")))
+/// What the supervisor can do to the ranks, wherever they are.
+pub trait Ranks {
+    fn send(&self, rank: u32, message: ToRank);
+    /// Tells the others that a rank has exited in good order.
+    fn mark_gone(&self, rank: u32);
+    /// Suspends the ranks and this process, and returns when this process is continued.
+    fn suspend_with_caller(&self);
+    /// Asks all to end.
+    fn terminate(&self);
+    fn kill(&self);
+    /// Nothing more is wanted but the rest of the output.
+    fn release(&self);
 }
 
-fn supervise(plan: &Plan, examination: Examination) -> io::Result<Exit> {
+pub fn run(plan: &Plan) -> Result<Exit, Refusal> {
+    if !plan.shares.is_empty() {
+        let reach = |output: &Output, events: &Sender<Event>| Cluster::start(plan, output, events);
+        return supervise(plan, reach, |job, _, _| {
+            job.running.extend(0..plan.ranks);
+            Ok(())
+        });
+    }
+    start::allow_files_for(plan.ranks)?;
+    let prepare = |_: &Output, _: &Sender<Event>| {
+        Ok(Neighbours {
+            group: ProcessGroup::new()?,
+            segment: Segment::create(plan.ranks)?,
+            links: BTreeMap::new(),
+        })
+    };
+    supervise(plan, prepare, |job, output, events| job.start(plan, output, events))
+}
+
+fn supervise<R: Ranks>(
+    plan: &Plan,
+    prepare: impl FnOnce(&Output, &Sender<Event>) -> Result<R, Refusal>,
+    start: impl FnOnce(&mut Job<R>, &Output, &Sender<Event>) -> io::Result<()>,
+) -> Result<Exit, Refusal> {
+    let examination = Examination::new(plan.ranks)?;
     let (sender, events) = mpsc::channel();
     let signals = CaughtSignals::new({
         let sender = sender.clone();
@@ -67,10 +94,9 @@ fn supervise(plan: &Plan, examination: Examination) -> io::Result<Exit> {
     })?;
     let output = Output::new(plan.tag_output, &sender)?;
     let mut job = Job {
-        group: ProcessGroup::new()?,
-        segment: Segment::create(plan.ranks)?,
+        ranks: prepare(&output, &sender)?,
         events,
-        running: BTreeMap::new(),
+        running: BTreeSet::new(),
         printing: output.streams(),
         error_is_mid_line: false,
         leftovers: Vec::new(),
@@ -79,7 +105,7 @@ fn supervise(plan: &Plan, examination: Examination) -> io::Result<Exit> {
         cause: None,
         is_impatient: false,
     };
-    job.start(plan, &output, &sender)?;
+    start(&mut job, &output, &sender)?;
     job.watch(plan.time_limit);
     job.take_picture();
     job.end();
@@ -89,16 +115,10 @@ fn supervise(plan: &Plan, examination: Examination) -> io::Result<Exit> {
     Ok(job.report())
 }
 
-fn ask(running: &BTreeMap<u32, Arc<LauncherLink>>, rank: u32) {
-    // If it fails, the rank's exit is on its way.
-    let _ = running.get(&rank).map(|link| link.send(&ToRank::Describe));
-}
-
-struct Job {
-    group: ProcessGroup,
-    segment: Segment,
+struct Job<R> {
+    ranks: R,
     events: Receiver<Event>,
-    running: BTreeMap<u32, Arc<LauncherLink>>,
+    running: BTreeSet<u32>,
     printing: Vec<Stream>,
     error_is_mid_line: bool,
     leftovers: Vec<(u32, String)>,
@@ -110,13 +130,17 @@ struct Job {
     is_impatient: bool,
 }
 
-impl Job {
+impl Job<Neighbours> {
     fn start(&mut self, plan: &Plan, output: &Output, events: &Sender<Event>) -> io::Result<()> {
         let mut input = Some(input::for_rank_zero(output.lifetime()?, output.on_enter())?);
         for rank in 0..plan.ranks {
-            let site = Site { plan, group: &self.group, memory: self.segment.memory(), output, events };
-            match site.start(rank, input.take().unwrap_or_else(Stdio::null)) {
-                Ok(link) => _ = self.running.insert(rank, link),
+            let Neighbours { group, segment, links } = &mut self.ranks;
+            let site = Site { plan, group, memory: segment.memory(), output, events };
+            match site.start(rank, input.take().unwrap_or_else(Stdio::null), None) {
+                Ok(link) => {
+                    links.insert(rank, link);
+                    self.running.insert(rank);
+                }
                 Err(error) => self.fail(Cause::CannotStart { rank, error }),
             }
             // Starting many ranks takes a while, and there is no point in going on after a failure.
@@ -127,7 +151,9 @@ impl Job {
         }
         Ok(())
     }
+}
 
+impl<R: Ranks> Job<R> {
     fn watch(&mut self, limit: Option<Duration>) {
         let deadline = limit.map(|limit| Instant::now() + limit);
         while !self.running.is_empty() && self.cause.is_none() {
@@ -135,8 +161,10 @@ impl Job {
             if let Ok(event) = receive_until(&self.events, alarm) {
                 self.handle(event);
             } else if let Some(limit) = limit.filter(|_| alarm == deadline) {
-                self.fail(Cause::TimedOut { limit, running: self.running.keys().copied().collect() });
-            } else if let Some(report) = self.examination.think(|rank| ask(&self.running, rank)) {
+                self.fail(Cause::TimedOut { limit, running: self.running.iter().copied().collect() });
+            } else if let Some(report) =
+                self.examination.think(|rank| self.ranks.send(rank, ToRank::Describe))
+            {
                 self.fail(Cause::Diagnosed(report));
             }
         }
@@ -147,7 +175,7 @@ impl Job {
 
     fn take_picture(&mut self) {
         if matches!(self.cause, Some(Cause::TimedOut { .. } | Cause::Signalled(_))) {
-            let deadline = self.examination.ask_everyone(|rank| ask(&self.running, rank));
+            let deadline = self.examination.ask_everyone(|rank| self.ranks.send(rank, ToRank::Describe));
             self.handle_until(Some(deadline), |job| job.examination.has_all_answers() || job.is_impatient);
             self.picture = self.examination.picture();
         }
@@ -156,13 +184,14 @@ impl Job {
     /// Ends every process of the job. Up to here the ranks in `running` can still answer on their links.
     fn end(&mut self) {
         if !self.running.is_empty() {
-            self.group.terminate();
+            self.ranks.terminate();
             let deadline = Instant::now() + self.grace();
             self.handle_until(Some(deadline), |job| job.running.is_empty() || job.is_impatient);
         }
-        self.group.kill();
+        self.ranks.kill();
         // A rank that has left the group, or is stuck in the kernel, must not hold the launcher.
         self.handle_until(Some(Instant::now() + GRACE_AFTER_SIGNAL), |job| job.running.is_empty());
+        self.ranks.release();
     }
 
     /// Waits for a slow reader of the output, but not for long after a signal.
@@ -212,14 +241,23 @@ impl Job {
                 self.examination.note_exit(rank);
                 self.running.remove(&rank);
                 match status {
-                    Ok(status) if status.success() => self.segment.mark_gone(rank),
+                    Ok(status) if status.success() => self.ranks.mark_gone(rank),
                     status => self.fail(Cause::Died { rank, status }),
                 }
             }
-            Event::Signal(Signal::SUSPEND) => self.group.suspend_with_caller(),
+            Event::Signal(Signal::SUSPEND) => self.ranks.suspend_with_caller(),
             Event::Signal(signal) => {
                 self.is_impatient = self.cause.is_some();
                 self.fail(Cause::Signalled(signal));
+            }
+            Event::HostConnected => {}
+            Event::HostFailed(message) => self.fail(Cause::Host(message)),
+            Event::HostDone(Share { host, ranks, .. }) => {
+                if ranks.filter(|rank| self.running.remove(rank)).count() > 0 {
+                    self.fail(Cause::Host(format!(
+                        "host {host}: it lost touch with the launcher, and ended its ranks"
+                    )));
+                }
             }
             Event::CannotPrint(error) => self.fail(Cause::CannotPrint(error)),
             Event::Printed { stream, mid_line } => {

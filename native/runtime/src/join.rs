@@ -8,6 +8,7 @@ use mpj_transport::os::SharedMemory;
 use mpj_transport::remote::Remote;
 use mpj_transport::router::{self, Router};
 use mpj_transport::shm::{Bells, Endpoint, Segment};
+use mpj_transport::tcp::{Network, Roster};
 use mpj_transport::{control, os};
 
 use crate::{Engine, Process, background, monitor};
@@ -63,13 +64,22 @@ pub(crate) type Connect = Box<dyn FnOnce(Bells) -> io::Result<Box<dyn Remote>>>;
 /// Tries each way of joining a job.
 fn find_place() -> Result<Option<Place>, JoinError> {
     match control::join()? {
-        Some(membership) => Ok(Some(from_launcher(membership))),
+        Some(membership) => Ok(Some(from_launcher(membership)?)),
         None => Ok(crate::system_mpi::find_place()?),
     }
 }
 
-fn from_launcher(control::Membership { rank, size, strict, memory, link }: control::Membership) -> Place {
-    Place { rank, hosts: vec![0; size as usize], crowd: size, strict, memory, link, connect: None }
+fn from_launcher(membership: control::Membership) -> io::Result<Place> {
+    let control::Membership { rank, size, strict, memory, link, network } = membership;
+    let place =
+        Place { rank, hosts: vec![0; size as usize], crowd: size, strict, memory, link, connect: None };
+    let Some((roster, listener)) = network else { return Ok(place) };
+    let roster = Roster::open(roster, size)?;
+    let (hosts, crowd) = (roster.hosts(), roster.directory.crowd);
+    let abort = |message| PROCESS.wait().abort(1, message);
+    let connect: Connect =
+        Box::new(move |bells| Ok(Box::new(Network::start(roster, rank, listener, bells, abort)?)));
+    Ok(Place { hosts, crowd, connect: Some(connect), ..place })
 }
 
 fn join_once() -> Result<(), JoinError> {

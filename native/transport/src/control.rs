@@ -5,7 +5,7 @@
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::marker::PhantomData;
-use std::net::Shutdown;
+use std::net::{Shutdown, TcpListener};
 use std::process::Command;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
@@ -16,7 +16,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::os::{self, Channel, Inheritable, SharedMemory};
 
-/// Holds `version channel memory rank size strict`. All versions keep the first two.
+/// Holds `version channel memory rank size strict`, and with several hosts `roster listener`.
+/// All versions keep the first two.
 const VARIABLE: &str = "MPJ_JOB";
 pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -65,10 +66,8 @@ impl<Out: Serialize, In: DeserializeOwned> LinkEnd<Out, In> {
     }
 
     pub fn send(&self, message: &Out) -> io::Result<()> {
-        let body = encode(message)?;
-        let frame = [&(within_limit(body.len())? as u32).to_le_bytes()[..], &body].concat();
         let _turn = self.sending.lock().unwrap_or_else(PoisonError::into_inner);
-        (&self.channel).write_all(&frame)
+        write_message(&mut &self.channel, message)
     }
 
     /// Gives `None` if no message comes within `limit`, and an error once the other end is gone.
@@ -77,11 +76,7 @@ impl<Out: Serialize, In: DeserializeOwned> LinkEnd<Out, In> {
         if !os::wait_readable(&self.channel, limit)? {
             return Ok(None);
         }
-        let mut length = [0; 4];
-        (&self.channel).read_exact(&mut length)?;
-        let mut body = vec![0; within_limit(u32::from_le_bytes(length) as usize)?];
-        (&self.channel).read_exact(&mut body)?;
-        decode(&body).map(Some)
+        read_message(&mut &self.channel).map(Some)
     }
 
     /// Makes `receive` fail once it has given the messages that are on their way.
@@ -94,6 +89,19 @@ impl<Out: Serialize, In: DeserializeOwned> LinkEnd<Out, In> {
 /// Both ends of a link, for a rank that another program launched.
 pub fn link_within_process() -> io::Result<(Link, LauncherLink)> {
     Channel::pair().map(|(rank, launcher)| (Link::new(rank), LauncherLink::new(launcher)))
+}
+
+pub fn write_message(sink: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
+    let body = encode(message)?;
+    sink.write_all(&[&(within_limit(body.len())? as u32).to_le_bytes()[..], &body].concat())
+}
+
+pub fn read_message<T: DeserializeOwned>(source: &mut impl Read) -> io::Result<T> {
+    let mut length = [0; 4];
+    source.read_exact(&mut length)?;
+    let mut body = vec![0; within_limit(u32::from_le_bytes(length) as usize)?];
+    source.read_exact(&mut body)?;
+    decode(&body)
 }
 
 pub(crate) fn encode(message: &impl Serialize) -> io::Result<Vec<u8>> {
@@ -120,6 +128,8 @@ pub struct Membership {
     pub strict: bool,
     pub memory: SharedMemory,
     pub link: Link,
+    /// With several hosts: the memory of this host's roster, and where this rank listens.
+    pub network: Option<(SharedMemory, TcpListener)>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -147,11 +157,17 @@ fn redeem(ticket: &str) -> Result<Option<Membership>, JoinError> {
     if *version != VERSION {
         return Err(JoinError::Version { launcher: version.to_string() });
     }
-    let [memory, rank, size, strict] = rest else { return Err(JoinError::Malformed) };
+    let [memory, rank, size, strict, network @ ..] = rest else { return Err(JoinError::Malformed) };
+    let claim = |name| os::claim(name)?.ok_or(JoinError::Malformed);
+    let network = match network {
+        [] => None,
+        [roster, listener] => Some((SharedMemory::map(claim(roster)?)?, claim(listener)?.into())),
+        _ => return Err(JoinError::Malformed),
+    };
     match (os::claim(memory)?, rank.parse(), size.parse(), strict.parse()) {
         (Some(memory), Ok(rank), Ok(size), Ok(strict)) if rank < size => {
             let (memory, link) = (SharedMemory::map(memory)?, Link::new(channel.into()));
-            Ok(Some(Membership { rank, size, strict, memory, link }))
+            Ok(Some(Membership { rank, size, strict, memory, link, network }))
         }
         _ => Err(JoinError::Malformed),
     }
@@ -161,7 +177,7 @@ fn redeem(ticket: &str) -> Result<Option<Membership>, JoinError> {
 #[derive(Debug)]
 pub struct Invitation {
     ticket: String,
-    _descriptors: [Inheritable; 2],
+    descriptors: Vec<Inheritable>,
 }
 
 impl Invitation {
@@ -174,7 +190,15 @@ impl Invitation {
         let (ours, theirs) = Channel::pair()?;
         let (channel, memory) = (Inheritable::new(&theirs)?, Inheritable::new(memory)?);
         let ticket = format!("{VERSION} {} {} {rank} {size} {strict}", channel.name(), memory.name());
-        Ok((Self { ticket, _descriptors: [channel, memory] }, LauncherLink::new(ours)))
+        Ok((Self { ticket, descriptors: vec![channel, memory] }, LauncherLink::new(ours)))
+    }
+
+    pub fn add_network(&mut self, roster: &SharedMemory, listener: &TcpListener) -> io::Result<()> {
+        for descriptor in [Inheritable::new(roster)?, Inheritable::new(listener)?] {
+            self.ticket += &format!(" {}", descriptor.name());
+            self.descriptors.push(descriptor);
+        }
+        Ok(())
     }
 
     pub fn extend_to(&self, command: &mut Command) {

@@ -8,3 +8,5 @@ pub mod remote;
 #[cfg(not(loom))]
 pub mod router;
 pub mod shm;
+#[cfg(not(loom))]
+pub mod tcp;

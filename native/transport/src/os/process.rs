@@ -43,11 +43,11 @@ impl ProcessGroup {
         self.signal(libc::SIGKILL);
     }
 
-    /// Suspends the group and this process, and returns when this process is continued.
-    pub fn suspend_with_caller(&self) {
+    pub fn suspend(&self) {
         self.signal(libc::SIGTSTP);
-        // SAFETY: the call touches no memory.
-        unsafe { libc::raise(libc::SIGSTOP) };
+    }
+
+    pub fn resume(&self) {
         self.signal(libc::SIGCONT);
     }
 
@@ -69,6 +69,21 @@ impl Drop for ProcessGroup {
     }
 }
 
+/// Returns when this process is continued.
+pub fn suspend_self() {
+    // SAFETY: the call touches no memory.
+    unsafe { libc::raise(libc::SIGSTOP) };
+}
+
+/// For telling another host how a process ended.
+pub fn status_to_number(status: ExitStatus) -> i32 {
+    status.into_raw()
+}
+
+pub fn status_from_number(number: i32) -> ExitStatus {
+    ExitStatus::from_raw(number)
+}
+
 /// The signal that killed a process, if one did.
 pub fn killed_by(status: ExitStatus) -> Option<Signal> {
     status.signal().map(Signal)
@@ -81,9 +96,13 @@ pub fn word_from_bytes(bytes: &[u8]) -> OsString {
 
 /// Lets a JVM decode arguments and paths beyond ASCII, which it replaces under the C locale.
 pub fn allow_non_ascii(command: &mut Command) {
-    let setting = ["LC_ALL", "LC_CTYPE", "LANG"]
-        .into_iter()
-        .find_map(|name| Some((name, std::env::var_os(name).filter(|value| !value.is_empty())?)));
+    let setting = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(|name| {
+        let given = command.get_envs().find(|(given, _)| *given == name).and_then(|(_, value)| value);
+        Some((
+            name,
+            given.map(OsString::from).or_else(|| std::env::var_os(name)).filter(|it| !it.is_empty())?,
+        ))
+    });
     match setting {
         Some((_, locale)) if locale != "C" && locale != "POSIX" => {}
         Some(("LC_ALL", _)) => _ = command.env("LC_ALL", "C.UTF-8"),

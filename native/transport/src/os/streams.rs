@@ -16,7 +16,7 @@ pub fn wait_readable(source: &impl AsFd, limit: Option<Duration>) -> io::Result<
     Ok(poll([source.as_fd()], libc::POLLIN, limit)?[0])
 }
 
-fn poll<const N: usize>(
+pub(super) fn poll<const N: usize>(
     files: [BorrowedFd; N],
     events: i16,
     limit: Option<Duration>,

@@ -109,6 +109,11 @@ impl Segment {
             unsafe { self.inbox(to).close(position, label) };
         }
         self.mailbox(rank).presence.gone.store(true, Ordering::SeqCst);
+        self.wake_all();
+    }
+
+    /// Makes every thread that waits for frames look again.
+    pub fn wake_all(&self) {
         for other in 0..self.ranks {
             self.mailbox(other).presence.frames.ring();
         }

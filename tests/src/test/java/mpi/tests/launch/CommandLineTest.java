@@ -158,10 +158,9 @@ class CommandLineTest {
             + ("mpjrun.sh -np 2 -machinesfile machines -dev niodev " + ECHO + "; mpjhalt machines");
     assertEchoed(shell(script).directory(folder).run(), 2, "niodev", List.of(), "");
 
-    Files.writeString(folder.resolve("machines"), "localhost\nfar.invalid\n");
-    assertOneMessage(
-        shell(script).directory(folder).run(), "line 2 of machines names the host far.invalid");
-    assertOneMessage(Job.of(ECHO).flags("-dev", "hybdev").directory(folder).run(), "far.invalid");
+    Files.writeString(folder.resolve("machines"), "localhost\n-oOption\n");
+    assertOneMessage(shell(script).directory(folder).run(), "machines has \"-oOption\" on line 2");
+    assertOneMessage(Job.of(ECHO).flags("-dev", "hybdev").directory(folder).run(), "on line 2");
     assertEchoed(Job.of(ECHO).np(1).directory(folder).run(), 1);
   }
 

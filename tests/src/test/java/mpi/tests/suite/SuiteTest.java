@@ -120,6 +120,27 @@ class SuiteTest {
     return Batch.run(4, ALL, job -> job.jdk(Jdks.JDK_25));
   }
 
+  @TestFactory
+  List<DynamicTest> overTcp() {
+    return Batch.run(3, ALL, job -> job.tcpGroupsOf(1));
+  }
+
+  @TestFactory
+  List<DynamicTest> overTcpAndSharedMemory() {
+    return Batch.run(5, ALL, job -> job.tcpGroupsOf(2));
+  }
+
+  @TestFactory
+  List<DynamicTest> overTcpWithMegabytesAndASmallSendBudget() {
+    return Batch.run(
+        3,
+        UNBUFFERED,
+        job ->
+            job.tcpGroupsOf(2)
+                .jvmOptions("-Dsuite.maxBytes=3000000")
+                .env("MPJ_SEND_BUDGET", "4000000"));
+  }
+
   /** The checker copies a whole array each time that it is pinned, hence the modest sizes. */
   @TestFactory
   List<DynamicTest> underTheJniChecker() {

@@ -71,6 +71,11 @@ public final class Job {
     return this;
   }
 
+  /** Makes a host of each so many ranks. The hosts talk over TCP on loopback. */
+  public Job tcpGroupsOf(int ranks) {
+    return env("MPJ_TCP_GROUPS_OF", String.valueOf(ranks));
+  }
+
   public Job stdin(String text) {
     input = text.getBytes(StandardCharsets.UTF_8);
     return this;
