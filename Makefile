@@ -38,7 +38,16 @@ bench-programs: bench-build
 
 test: lint
 	cargo test --workspace --locked
+	RUSTFLAGS="--cfg loom" cargo test --locked --target-dir target/loom --package mpj-transport --lib shm::models
 	$(GRADLE) --continue check
+
+SOAK_SECONDS = 600
+
+.PHONY: soak
+
+soak:
+	$(GRADLE) --quiet dist :tests:classes
+	tests/soak.sh $(SOAK_SECONDS)
 
 # Java's formatter and linters are part of Gradle's `check`.
 lint:

@@ -1,9 +1,8 @@
 package mpi.tests.suite.extended;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Paths;
 import mpi.Intracomm;
+import mpi.tests.load.Memory;
 import mpi.tests.suite.Check;
 import mpi.tests.suite.Checks;
 import mpi.tests.suite.Expect;
@@ -18,12 +17,12 @@ public final class ManyCommunicators extends Checks {
   @Check
   public void createdAndFreedLeakNothing() throws IOException {
     churn(COMMUNICATORS / 5);
-    residentBytes();
+    Memory.privateBytes();
     long heap = heapBytes();
-    long resident = residentBytes();
+    long resident = Memory.privateBytes();
     churn(COMMUNICATORS);
     heap = heapBytes() - heap;
-    resident = residentBytes() - resident;
+    resident = Memory.privateBytes() - resident;
     Expect.that(heap < LARGEST_GROWTH, "the heap is flat, but grew by " + heap);
     Expect.that(resident < LARGEST_GROWTH, "the process is flat, but grew by " + resident);
   }
@@ -41,13 +40,5 @@ public final class ManyCommunicators extends Checks {
   private static long heapBytes() {
     System.gc();
     return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
-  }
-
-  private static long residentBytes() throws IOException {
-    return Files.readAllLines(Paths.get("/proc/self/status")).stream()
-        .filter(line -> line.startsWith("RssAnon:"))
-        .mapToLong(line -> 1024 * Long.parseLong(line.replaceAll("\\D", "")))
-        .findAny()
-        .getAsLong();
   }
 }
