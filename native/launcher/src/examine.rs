@@ -7,6 +7,9 @@ use mpj_engine::diagnosis::{Examiner, Finding, Order};
 
 use crate::{Refusal, background, refuse, say};
 
+/// A job that is ended from outside is often short of cores or memory, and slow to answer.
+const LAST_ANSWERS: Duration = Duration::from_secs(2);
+
 pub struct Examination {
     examiner: Examiner,
     start: Instant,
@@ -49,7 +52,7 @@ impl Examination {
     /// Gives the time by which the ranks should have answered.
     pub fn ask_everyone(&mut self, ask: impl Fn(u32)) -> Instant {
         self.examiner.ask_everyone(self.start.elapsed()).into_iter().for_each(ask);
-        Instant::now() + self.examiner.answering_time().max(Duration::from_secs(1))
+        Instant::now() + self.examiner.answering_time().max(LAST_ANSWERS)
     }
 
     pub fn has_all_answers(&self) -> bool {

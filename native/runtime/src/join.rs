@@ -99,6 +99,7 @@ fn join_once() -> Result<(), JoinError> {
     let process =
         PROCESS.get_or_init(|| Process::new(Engine::new(router, settings), rank, size, bells, link, crowded));
     spawn("mpj-progress", || background::run(process))?;
+    os::at_exit(monitor::take_leave);
     spawn("mpj-monitor", || monitor::run(process))?;
     Ok(())
 }

@@ -139,14 +139,13 @@ impl Monitor<'_> {
 }
 
 pub(crate) fn run(process: &Process) {
-    os::at_exit(take_leave);
     let _ = Monitor { process, activity: None, published: None }.serve();
     // The launcher is gone, and nobody would end this rank.
     os::exit_now(1)
 }
 
 /// Runs after the program's shutdown hooks, which may still call collectives and `Finalize`.
-extern "C" fn take_leave() {
+pub(crate) extern "C" fn take_leave() {
     let Some(process) = joined() else { return };
     let Some(mut state) = process.state.try_lock_for(LAST_LOCKING) else { return };
     if state.world.is_some() {

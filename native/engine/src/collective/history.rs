@@ -35,9 +35,9 @@ impl History {
         self.started as i32
     }
 
-    pub fn newest_first(&self) -> impl Iterator<Item = Signature> {
+    pub fn newest_first(&self) -> impl Iterator<Item = &Past> {
         let numbers = (0..self.started).rev().take(REMEMBERED);
-        numbers.map(|number| self.latest[number as usize % REMEMBERED].signature)
+        numbers.map(|number| &self.latest[number as usize % REMEMBERED])
     }
 
     #[inline]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::name_ranks;
 use super::proof::Record;
-use super::report::{abridge, absent_ranks, awaited_ranks, sorted, way_of_leaving};
+use super::report::{absent_ranks, awaited_ranks, sorted, way_of_leaving};
 use super::snapshot::{Collective, Ledger, Message, Need, Reason, Receive, Snapshot, What};
 use crate::Rank;
 use crate::collective::Kind;
@@ -29,6 +29,7 @@ enum Mistake {
     Strict,
     Budget,
     Cycle,
+    Alone,
 }
 
 impl Mistake {
@@ -47,6 +48,7 @@ impl Mistake {
             }
             Self::Budget => "Receive earlier, with Irecv or Sendrecv, or set MPJ_SEND_BUDGET to more bytes",
             Self::Cycle => "Let one of them send before it receives, or use Sendrecv",
+            Self::Alone => "Check the source of that receive, or send before it",
         })
     }
 }
@@ -57,7 +59,7 @@ struct Adviser<'a> {
 }
 
 /// Explains the waits of these ranks, in indented lines that each start with a line break.
-pub(super) fn advise(records: &[Record], stuck: &[Rank]) -> String {
+pub(super) fn advise(records: &[Record], stuck: &[Rank], is_proved: bool) -> String {
     let mut adviser = Adviser { records, notes: BTreeMap::new() };
     for &rank in stuck {
         for need in adviser.snapshot(rank).into_iter().flat_map(Snapshot::needs) {
@@ -66,19 +68,23 @@ pub(super) fn advise(records: &[Record], stuck: &[Rank]) -> String {
     }
     // Ranks that wait in a collective for a stuck rank are seldom the cause.
     if adviser.notes.keys().all(|&mistake| mistake == Mistake::Skipped)
-        && let Some(cycle) = adviser.cycle_of_receives(stuck)
+        && let Some((mistake, cycle)) = adviser.cycle_of_receives(stuck)
     {
         adviser.notes.clear();
-        adviser.note(Mistake::Cycle, cycle);
+        adviser.note(mistake, cycle);
     } else if adviser.notes.keys().any(|&mistake| mistake != Mistake::Skipped) {
         adviser.notes.remove(&Mistake::Skipped);
     }
+    let cause = if is_proved { "cause" } else { "possible cause" };
     let mut text = String::new();
     for (mistake, notes) in adviser.notes {
-        text.extend(abridge(notes, NOTES_PER_MISTAKE).iter().map(|note| format!("\n  cause: {note}")));
+        text.extend(notes.iter().take(NOTES_PER_MISTAKE).map(|note| format!("\n  {cause}: {note}")));
+        if notes.len() > NOTES_PER_MISTAKE {
+            text += &format!(" (and {} more like this)", notes.len() - NOTES_PER_MISTAKE);
+        }
         text.extend(mistake.fix().map(|fix| format!("\n  fix: {fix}")));
     }
-    text.replace("\n  cause: and ", "\n         and ")
+    text
 }
 
 impl<'a> Adviser<'a> {
@@ -211,7 +217,7 @@ impl<'a> Adviser<'a> {
     }
 
     /// Ranks that each wait for a message from the next.
-    fn cycle_of_receives(&self, stuck: &[Rank]) -> Option<String> {
+    fn cycle_of_receives(&self, stuck: &[Rank]) -> Option<(Mistake, String)> {
         let receives = |rank| {
             let needs = self.snapshot(rank).into_iter().flat_map(Snapshot::needs);
             needs.filter(|need| matches!(need.what, What::Message(_)))
@@ -233,13 +239,19 @@ impl<'a> Adviser<'a> {
             Some(path.split_off(path.iter().position(|&it| it == rank)?))
         })?;
         if let [rank] = cycle[..] {
-            return Some(format!("rank {rank} waits for a message from itself, which it has not sent"));
+            return Some((
+                Mistake::Alone,
+                format!("rank {rank} waits for a message from itself, which it has not sent"),
+            ));
         }
         let mut steps: Vec<String> = cycle.iter().chain(&cycle[..1]).map(Rank::to_string).collect();
         if cycle.len() > LONGEST_CYCLE_SHOWN {
             steps.splice(LONGEST_CYCLE_SHOWN / 2..cycle.len() - 1, ["...".into()]);
         }
-        Some(format!("each of these ranks waits for a message from the next: {}", steps.join(" -> ")))
+        Some((
+            Mistake::Cycle,
+            format!("each of these ranks waits for a message from the next: {}", steps.join(" -> ")),
+        ))
     }
 }
 

@@ -81,7 +81,12 @@ impl<T: Transport> Engine<T> {
             comm: (comm.context, comm.members[0]),
             rank: comm.rank,
             next: comm.history.next_number(),
-            latest: comm.history.newest_first().take(CALLS_PER_LEDGER).collect(),
+            latest: comm
+                .history
+                .newest_first()
+                .take(CALLS_PER_LEDGER)
+                .map(|it| (!it.failed).then_some(it.signature))
+                .collect(),
         });
         Books { traffic: self.peers.clone(), ledgers: ledgers.collect() }
     }
@@ -173,7 +178,11 @@ impl<T: Transport> Engine<T> {
             let comm = self.communicator_of(header.context);
             let age = |next: i32| next.wrapping_sub(header.tag).wrapping_sub(1) as usize;
             let ours = comm.and_then(|it| it.history.newest_first().nth(age(it.history.next_number())));
-            self.in_collective(header.context, header.tag, ours.unwrap_or_else(|| Signature::of(header)))
+            self.in_collective(
+                header.context,
+                header.tag,
+                ours.map_or_else(|| Signature::of(header), |it| it.signature),
+            )
         })
     }
 

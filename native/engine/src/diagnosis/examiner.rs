@@ -81,9 +81,10 @@ impl Examiner {
             Finding::Moved => self.replace(rank, None, None, now),
             Finding::Answer(snapshot, survey) => {
                 let threads = survey.as_ref().map_or(0, |survey| survey.threads.len() as u32);
+                let was_still = self.records[rank as usize].is_still();
                 self.replace(rank, Some(snapshot), survey, now);
                 let record = &self.records[rank as usize];
-                let pause = if record.is_still() && !record.is_confirmed {
+                let pause = if record.is_still() && !was_still {
                     CONFIRMING
                 } else {
                     RECHECKING + RECHECKING_PER_THREAD * threads
@@ -212,12 +213,13 @@ impl Examiner {
     /// Where each rank is, in indented lines that each start with a line break.
     pub fn picture(&mut self) -> String {
         self.forget_silent_ranks();
-        report::picture(&self.records) + &advice::advise(&self.records, &stuck_ranks(&self.records, |_| true))
+        let suspects = stuck_ranks(&self.records, |_| true);
+        report::picture(&self.records) + &advice::advise(&self.records, &suspects, false)
     }
 
     fn report_deadlock(&self) -> String {
         let stuck = stuck_ranks(&self.records, Record::is_still);
-        let (picture, advice) = (report::picture(&self.records), advice::advise(&self.records, &stuck));
+        let (picture, advice) = (report::picture(&self.records), advice::advise(&self.records, &stuck, true));
         format!("deadlock: {} can never go on, so the job was ended{picture}{advice}", name_ranks(&stuck))
     }
 

@@ -2,7 +2,7 @@
 
 use super::proof::Record;
 use super::snapshot::{
-    Channel, Collective, Message, Need, Receive, Sleeper, Snapshot, Thread, ThreadState, What,
+    Channel, Collective, Message, Need, Reason, Receive, Sleeper, Snapshot, Thread, ThreadState, What,
 };
 use crate::collective::Kind;
 use crate::{Element, Rank};
@@ -202,8 +202,11 @@ fn operation(need: &Need) -> Option<(String, String)> {
             };
             (name.into(), describe_data(*data).into_iter().chain([source, tag]).collect(), channel)
         }
-        What::Rest(message) => ("a receive".into(), message_arguments(message, "source"), &message.channel),
-        What::Match(message, _) => ("a send".into(), message_arguments(message, "dest"), &message.channel),
+        What::Rest(message) => ("Recv".into(), message_arguments(message, "source"), &message.channel),
+        What::Match(message, reason) => {
+            let name = if *reason == Reason::Synchronous { "Issend" } else { "Isend" };
+            (name.into(), message_arguments(message, "dest"), &message.channel)
+        }
         What::Collective(it) => (it.signature.kind.to_string(), it.signature.arguments(), &it.channel),
         What::Allowance | What::Others | What::Transport => return None,
     };

@@ -82,8 +82,8 @@ pub(super) struct Ledger {
     pub rank: u32,
     /// The number of the next one.
     pub next: i32,
-    /// The last few, newest first.
-    pub latest: Vec<Signature>,
+    /// The last few, newest first. `None` for one that threw, and so has been reported.
+    pub latest: Vec<Option<Signature>>,
 }
 
 impl Ledger {
@@ -92,12 +92,13 @@ impl Ledger {
     }
 
     pub fn call(&self, number: i32) -> Option<&Signature> {
-        self.latest.get(self.next.wrapping_sub(number).wrapping_sub(1) as usize)
+        self.latest.get(self.next.wrapping_sub(number).wrapping_sub(1) as usize)?.as_ref()
     }
 
     /// The latest calls with their numbers, oldest first.
     pub fn calls(&self) -> impl Iterator<Item = (i32, &Signature)> {
-        self.latest.iter().enumerate().rev().map(|(age, call)| (self.next.wrapping_sub(age as i32 + 1), call))
+        let numbers = (1..=self.latest.len() as i32).rev().map(|age| self.next.wrapping_sub(age));
+        numbers.filter_map(|number| Some((number, self.call(number)?)))
     }
 }
 

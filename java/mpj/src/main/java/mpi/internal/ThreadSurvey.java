@@ -13,11 +13,7 @@ import java.util.Map;
 final class ThreadSurvey {
   /** The JVM's threads that run no Java code until something outside the program happens. */
   private static final List<String> SERVICES =
-      Arrays.asList(
-          "Signal Dispatcher",
-          "Notification Thread",
-          "Attach Listener",
-          "JDWP Event Helper Thread");
+      Arrays.asList("Signal Dispatcher", "Notification Thread", "Attach Listener");
 
   /** Where the JVM's threads wait for the garbage collector. */
   private static final List<String> COLLECTOR_LOOPS =
@@ -85,8 +81,7 @@ final class ThreadSurvey {
     if (thread == Thread.currentThread()) {
       return name.equals("mpj-monitor");
     } else if (frames.length == 0) {
-      // Once a debugger is connected there is also a command reader, which counts as free.
-      return SERVICES.contains(name) || name.startsWith("JDWP Transport Listener");
+      return SERVICES.contains(name);
     }
     for (StackTraceElement frame : frames) {
       String owner = frame.getClassName();
@@ -156,6 +151,7 @@ final class ThreadSurvey {
    * that pass work back and forth can all be waiting whenever one looks.
    */
   private boolean noteWaits(Thread thread) {
+    // A thread that a debugger has suspended keeps its state when it is woken.
     ThreadInfo info = ManagementFactory.getThreadMXBean().getThreadInfo(thread.getId());
     if (info == null || info.isSuspended() || info.getThreadState() == Thread.State.RUNNABLE) {
       return false;

@@ -251,7 +251,14 @@ final class Deadlocks extends Program {
 
   void unprovable() {
     start("sleeper", true, () -> Thread.sleep(Long.MAX_VALUE));
-    System.out.println("started");
-    exchange();
+    tag();
+  }
+
+  /** Never ends: rank 0 computes, and rank 1 waits for it. */
+  void busy() {
+    while (rank == 0) {
+      Thread.yield();
+    }
+    receive(0, 0);
   }
 }

@@ -53,6 +53,7 @@ final class Mismatches extends Program {
   void twoRootsWithoutFinalize() {
     finalizes = false;
     twoRoots();
+    exchangeLast();
   }
 
   void operation() {
@@ -93,12 +94,19 @@ final class Mismatches extends Program {
   void skippedWithoutFinalize() {
     finalizes = false;
     skipped();
-    // So that the broadcast is out before rank 1 leaves.
-    if (rank == 0) {
-      send(1, 0);
-    } else {
-      receive(0, 0);
-    }
+    exchangeLast();
+  }
+
+  /** So that no rank leaves before the other's collective is out. */
+  private void exchangeLast() {
+    send(other, 0);
+    receive(other, 0);
+  }
+
+  void skippedByARankThatHasLeft() throws InterruptedException {
+    finalizes = rank == 0;
+    Thread.sleep(rank == 0 ? 1000 : 0);
+    skipped();
   }
 
   void skippedWithAnExitCode() {

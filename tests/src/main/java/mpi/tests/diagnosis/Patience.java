@@ -1,16 +1,20 @@
 package mpi.tests.diagnosis;
 
+import java.io.File;
+import java.util.Scanner;
 import java.util.Timer;
 import java.util.TimerTask;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import mpi.MPI;
+import mpi.MPIException;
 import mpi.Request;
 
-/** Correct programs on two ranks, which look deadlocked until rank 0 sends after all. */
+/** Correct programs, which look deadlocked until something happens after all. */
 final class Patience extends Program {
   /** Rank 0 prepares its late send, and then both ranks receive first. */
   private void lateSend(Work preparation) throws Exception {
@@ -104,10 +108,63 @@ final class Patience extends Program {
     lateSend(() -> Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, late));
   }
 
+  /**
+   * Both ranks sleep in a receive for the other, but a message is on its way to the stopped one.
+   */
+  void stoppedRank() throws Exception {
+    if (rank == 1) {
+      one[0] = Integer.parseInt(new File("/proc/self").getCanonicalFile().getName());
+      send(0, 1);
+    } else {
+      world.Recv(one, 0, 1, MPI.INT, 1, 1);
+    }
+    String script = "sleep 1; kill -STOP $0; (sleep " + PAUSE_MILLIS / 1e3 + "; kill -CONT $0) &";
+    ProcessBuilder stopper = new ProcessBuilder("sh", "-c", script, "" + one[0]).inheritIO();
+    lateSend(() -> sendAfter(() -> stopper.start().waitFor()));
+  }
+
+  /** For one rank. The debugger suspends the sender while it waits, and it is woken after that. */
+  void debugged() throws InterruptedException {
+    CountDownLatch latch = new CountDownLatch(1);
+    Thread sender =
+        start(
+            "sender",
+            true,
+            () -> {
+              latch.await();
+              send(0, 0);
+            });
+    while (sender.getState() != Thread.State.WAITING) {
+      Thread.sleep(1);
+    }
+    System.out.println("waiting");
+    new Scanner(System.in, "UTF-8").nextLine();
+    latch.countDown();
+    receive(0, 0);
+  }
+
   void slowShutdownHook() {
     finalizes = false;
     start("listener", true, () -> receive(other, 0));
     Runtime.getRuntime().addShutdownHook(new Thread(unchecked(Program::pause)));
+  }
+
+  /** The JVMs exit when their idle workers time out. */
+  void poolThatRunsOut() {
+    finalizes = false;
+    start("listener", true, () -> receive(other, 0));
+    new ThreadPoolExecutor(0, 1, PAUSE_MILLIS, TimeUnit.MILLISECONDS, new SynchronousQueue<>())
+        .execute(() -> one[0]++);
+  }
+
+  void caughtMismatch() {
+    finalizes = false;
+    try {
+      world.Allreduce(one, 0, new int[1], 0, 1, MPI.INT, rank == 0 ? MPI.SUM : MPI.MAX);
+      throw new AssertionError("the mismatch went unnoticed");
+    } catch (MPIException expected) {
+      exchange();
+    }
   }
 
   void collectiveInShutdownHook() {

@@ -1,5 +1,6 @@
 package mpi.tests.diagnosis;
 
+import java.lang.reflect.InvocationTargetException;
 import java.util.Arrays;
 import mpi.Intracomm;
 import mpi.MPI;
@@ -29,7 +30,7 @@ public abstract class Program {
     program.faulty = Arrays.asList(words).contains("faulty");
     try {
       type.getDeclaredMethod(words[1]).invoke(program);
-    } catch (java.lang.reflect.InvocationTargetException e) {
+    } catch (InvocationTargetException e) {
       throw e.getCause();
     }
     if (program.finalizes) {
