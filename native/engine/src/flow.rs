@@ -27,6 +27,8 @@ struct Account {
     copied: u64,
     /// We told that rank that we are starved, and it has not answered.
     pleading: bool,
+    /// It has taken one of the copies since, so its answer may only mean that it caught up.
+    is_plea_stale: bool,
 }
 
 pub(crate) struct Flow {
@@ -67,7 +69,8 @@ impl Flow {
     }
 
     pub fn drop_copy(&mut self, to: Rank, cost: u64) {
-        self.accounts[to as usize].copied -= cost;
+        let account = &mut self.accounts[to as usize];
+        (account.copied, account.is_plea_stale) = (account.copied - cost, true);
         self.copied -= cost;
         if self.copied == 0 {
             self.overdraft = 0;
@@ -82,17 +85,16 @@ impl Flow {
         self.copied < self.allowance() + self.overdraft || self.accounts[to as usize].copied == 0
     }
 
-    pub fn is_pleading_with(&self, to: Rank) -> bool {
-        self.accounts[to as usize].pleading
-    }
-
     pub fn on_starved(&mut self, from: Rank) {
         self.starved.push(from);
     }
 
     pub fn on_proceed(&mut self, from: Rank) {
-        self.accounts[from as usize].pleading = false;
-        self.overdraft = self.copied.saturating_sub(self.allowance()) + self.allowance() / 8;
+        let account = &mut self.accounts[from as usize];
+        account.pleading = false;
+        if !account.is_plea_stale {
+            self.overdraft = self.copied.saturating_sub(self.allowance()) + self.allowance() / 8;
+        }
     }
 }
 
@@ -108,8 +110,15 @@ impl<T: Transport> Engine<T> {
         }
     }
 
+    /// A plea follows all envelopes, or a receiver that waits for one of those would grant it.
+    pub(crate) fn may_plead(&self, to: Rank) -> bool {
+        !self.flow.accounts[to as usize].pleading && !self.outbound.is_backlogged(to)
+    }
+
     pub(crate) fn plead(&mut self, to: Rank) {
-        if !std::mem::replace(&mut self.flow.accounts[to as usize].pleading, true) {
+        if self.may_plead(to) {
+            let account = &mut self.flow.accounts[to as usize];
+            (account.pleading, account.is_plea_stale) = (true, false);
             self.send_control(to, Header::control(kind::STARVED, 0, 0));
         }
     }

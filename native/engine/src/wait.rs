@@ -55,7 +55,7 @@ impl<T: Transport> Engine<T> {
             Wait::Match(id) => (self.outbound.unmatched.get(id))
                 .is_none_or(|(envelope, _)| self.collectives.has_objection_to(&Pattern::of(envelope))),
             Wait::Allowance(to) => {
-                self.flow.may_copy_for(*to) || !self.flow.is_pleading_with(*to) || self.transport.is_gone(*to)
+                self.flow.may_copy_for(*to) || self.may_plead(*to) || self.transport.is_gone(*to)
             }
             Wait::Flushed => self.outbound.congested().next().is_none() && self.transport.is_delivered(),
         }

@@ -99,6 +99,25 @@ fn a_flood_stays_within_twice_the_budget() {
     });
 }
 
+/// The receiver often finds nothing, but only because the frames have yet to find room.
+#[test]
+fn a_receiver_that_waits_for_a_slow_network_does_not_raise_the_budget() {
+    for_seeds(40, |seed| {
+        let (budget, received) = (5000, Cell::new(0));
+        Job::tight(2, seed).with_budget(budget).check(async |process| {
+            for index in 0..1000 {
+                if process.rank == 0 {
+                    process.send(ISEND, 1, 0, &[0; 244]).await;
+                    assert!(index * 244 <= received.get() * 244 + 2 * budget, "{index} and {received:?}");
+                } else {
+                    process.receive(process.selector(None, None), 244).await.unwrap();
+                    received.set(index);
+                }
+            }
+        });
+    });
+}
+
 #[test]
 fn what_a_rank_sent_before_it_left_arrives_and_finalize_excuses_it() {
     for_seeds(300, |seed| {
