@@ -38,6 +38,8 @@ pub struct Engine<T: Transport> {
     pub(crate) hosts: Vec<u32>,
     pub(crate) strict: bool,
     pub(crate) peers: Vec<Traffic>,
+    /// To each rank. Empty unless a profile wants it.
+    bytes_sent: Vec<u64>,
     pub(crate) activity: u64,
     pub(crate) session: u64,
     pub(crate) contexts_made: u32,
@@ -60,6 +62,7 @@ impl<T: Transport> Engine<T> {
             hosts: settings.hosts,
             strict: settings.strict,
             peers: vec![Traffic::default(); size],
+            bytes_sent: Vec::new(),
             activity: 0,
             session: 0,
             contexts_made: 0,
@@ -161,12 +164,32 @@ impl<T: Transport> Engine<T> {
         self.activity += 1;
     }
 
+    /// Starts to count the bytes of messages, those of collectives too.
+    pub fn count_bytes(&mut self) {
+        self.bytes_sent.resize(self.peers.len(), 0);
+    }
+
+    pub fn bytes_sent(&self) -> &[u64] {
+        &self.bytes_sent
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn add_bytes(&mut self, to: Rank, bytes: u64) {
+        self.bytes_sent[to as usize] += bytes;
+    }
+
     /// Accounts for an attempt to post a frame, and tells whether the frame is off our hands.
     #[inline(always)]
     pub(crate) fn count_posted(&mut self, to: Rank, header: &Header, posted: Posted) -> bool {
         match posted {
             Posted::Full => return false,
-            Posted::Sent => self.peers[to as usize].sent += 1,
+            Posted::Sent => {
+                self.peers[to as usize].sent += 1;
+                if !self.bytes_sent.is_empty() {
+                    self.add_bytes(to, if header.is_envelope() { header.bytes } else { 0 });
+                }
+            }
             Posted::Gone => self.on_undeliverable(to, header),
         }
         self.activity += 1;

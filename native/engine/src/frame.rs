@@ -46,6 +46,7 @@ pub struct Header {
     pub(crate) bytes: u64,
     /// Elements or objects.
     pub(crate) count: u32,
+    /// Outside collectives, the message's label.
     pub(crate) root: u32,
 }
 

@@ -35,6 +35,8 @@ pub struct SendMode {
     /// Exempt from strictness.
     pub buffered: bool,
     pub nonblocking: bool,
+    /// Comes out in the receiver's [`Status`], so that a profile can pair the two ends. Otherwise 0.
+    pub label: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,12 +46,14 @@ pub struct Status {
     pub element: Element,
     pub count: u32,
     pub bytes: u64,
+    pub label: u32,
 }
 
 impl Status {
     fn of(header: &Header) -> Self {
         let element = header.element().unwrap_or(Element::Byte);
-        Self { source: header.source, tag: header.tag, element, count: header.count, bytes: header.bytes }
+        let Header { source, tag, count, bytes, root: label, .. } = *header;
+        Self { source, tag, element, count, bytes, label }
     }
 }
 
@@ -78,6 +82,7 @@ impl<T: Transport> Engine<T> {
             tag: to.tag,
             bytes: buffer.bytes as u64,
             count: buffer.count,
+            root: mode.label,
             ..Header::default()
         };
         let to = comm.peer(to.dest)?;

@@ -62,7 +62,8 @@ macro_rules! native_methods {
         // SAFETY: only the JVM looks for this name, and the types are those of the Java declaration.
         #[unsafe(export_name = concat!("Java_mpi_internal_Native_", stringify!($name)))]
         #[allow(non_snake_case)]
-        extern "system" fn $name($env: $crate::env::Env, _: $crate::env::Object, $($argument: $type),*) -> $result {
+        #[inline(never)]
+        pub(crate) extern "system" fn $name($env: $crate::env::Env, _: $crate::env::Object, $($argument: $type),*) -> $result {
             $crate::entry::guard($env, || $body)
         }
     )+};

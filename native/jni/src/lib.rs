@@ -11,5 +11,6 @@ mod env;
 mod hash_settings;
 mod launch;
 mod messages;
+mod profile;
 mod session;
 mod threads;

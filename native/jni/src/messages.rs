@@ -9,6 +9,8 @@ use crate::env::{Env, Ints, Longs, Object};
 
 const SYNCHRONOUS: i32 = 1;
 const BUFFERED: i32 = 2;
+/// A profile puts a message's label into the mode, above the flags.
+pub const LABEL_SHIFT: u32 = 9;
 
 #[inline(always)]
 fn report(env: Env, received: Received, element: Element, status_array: Ints) -> i64 {
@@ -16,7 +18,12 @@ fn report(env: Env, received: Received, element: Element, status_array: Ints) ->
     let length = status.bytes >> element.size_log2();
     write_status(env, status_array, &status, length);
     match received {
-        Received::Whole(_) => length as i64,
+        Received::Whole(_) => {
+            if status.label != 0 {
+                crate::profile::note_arrival(status.label, status.source, status.tag, status.bytes);
+            }
+            length as i64
+        }
         Received::Deferred(_, request) => -(request.handle() as i64),
     }
 }
@@ -48,7 +55,12 @@ native_methods! {
         let data = Data::new(env, data, type_code, layout)?;
         let buffer = data.buffer(offset, length, count)?;
         let has = |flag| mode & flag != 0;
-        let mode = SendMode { synchronous: has(SYNCHRONOUS), buffered: has(BUFFERED), nonblocking: has(NONBLOCKING) };
+        let mode = SendMode {
+            synchronous: has(SYNCHRONOUS),
+            buffered: has(BUFFERED),
+            nonblocking: has(NONBLOCKING),
+            label: mode as u32 >> LABEL_SHIFT,
+        };
         let mut call = process()?.enter();
         match &mut call.send(Envelope { comm: Comm(comm as u64), dest, tag }, &buffer, mode)? {
             None => Ok(0),

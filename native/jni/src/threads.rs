@@ -35,7 +35,7 @@ pub fn introduce(env: Env) {
 }
 
 /// Clears an exception, such as from a full heap or stack, and tells whether there was none.
-fn succeeded(env: Env) -> bool {
+pub fn succeeded(env: Env) -> bool {
     // SAFETY: both functions may be called with or without an exception pending.
     unsafe {
         let has_failed = jni!(env, v1_2.ExceptionCheck());

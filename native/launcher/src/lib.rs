@@ -14,6 +14,7 @@ mod options;
 mod output;
 mod oversee;
 mod plan;
+mod profile;
 mod report;
 mod start;
 mod supervise;

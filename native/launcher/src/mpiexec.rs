@@ -10,6 +10,7 @@ use mpj_transport::os::{self, foreign};
 
 use crate::options::{Device, Options};
 use crate::plan::{Plan, RANK_MAIN};
+use crate::profile::Profiling;
 use crate::{Installation, Refusal, refuse, say};
 
 const PROGRAM_VARIABLE: &str = "MPJ_MPIEXEC";
@@ -44,8 +45,10 @@ pub fn run(installation: &Installation, mut options: Options) -> Result<Infallib
     let plan = Plan::new(installation, options)?;
     plan.notes.iter().for_each(|note| say(note));
     let rank = plan.command(0);
+    let profile_variable = plan.profiling.as_ref().map(Profiling::variable);
     command.envs(rank.get_envs().filter_map(|(name, value)| Some((name, value?))));
     command.envs(plan.strict.then_some((STRICT_VARIABLE, "1")));
+    command.envs(profile_variable);
     command.envs(plan.time_limit.map(|limit| ("MPIEXEC_TIMEOUT", limit.as_secs_f64().ceil().to_string())));
     if let Some(directory) = rank.get_current_dir() {
         command.current_dir(directory);
@@ -59,6 +62,7 @@ pub fn run(installation: &Installation, mut options: Options) -> Result<Infallib
         // Hydra passes all variables to other hosts, and Open MPI only those named.
         let ours =
             env::vars_os().map(|(name, _)| name).filter(|it| it.as_encoded_bytes().starts_with(b"MPJ_"));
+        let ours = ours.chain(profile_variable.map(|(name, _)| name.into()));
         for name in ours.chain(rank.get_envs().map(|(name, _)| name.into())) {
             command.arg("-x").arg(name);
         }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
 
+use mpj_profile::GREATEST_LIMIT;
 use mpj_transport::os;
 use serde::{Deserialize, Serialize};
 
@@ -48,6 +49,8 @@ pub struct Options {
     /// Copy the program to the other hosts.
     pub ships: bool,
     pub profile: bool,
+    pub profile_file: Option<PathBuf>,
+    pub profile_limit: Option<u32>,
     pub strict: bool,
     pub tag_output: bool,
     pub time_limit: Option<Duration>,
@@ -100,6 +103,11 @@ pub fn parse(words: Vec<OsString>) -> Result<Request, Refusal> {
             "--agent" => return Ok(Request::Agent),
             "-yarn" => refuse!("-yarn: Hadoop YARN is not supported"),
             "-n" | "--np" => options.ranks = Some(words.ranks(flag)?),
+            "-profile-file" => options.profile_file = Some(words.value(flag, "a file")?.into()),
+            "-profile-limit" => {
+                let wanted = format!("a number of slices from 0 to {GREATEST_LIMIT}");
+                options.profile_limit = Some(words.number(flag, &wanted, |&limit| limit <= GREATEST_LIMIT)?);
+            }
             "-strict" => options.strict = true,
             "-tag-output" | "--tag-output" => options.tag_output = true,
             "-timeout" => {

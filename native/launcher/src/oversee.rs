@@ -10,6 +10,7 @@ use mpj_transport::mpi::{Order, Report, Switchboard};
 use mpj_transport::os::foreign;
 
 use crate::examine::Examination;
+use crate::profile::Gathering;
 use crate::report::{self, Cause};
 use crate::{Refusal, SPEAKER, background, receive_until, say};
 
@@ -19,10 +20,19 @@ const TIME_FOR_OUTPUT: Duration = Duration::from_millis(100);
 /// Watches the job on a thread of its own.
 pub fn oversee(switchboard: Switchboard) -> io::Result<()> {
     SPEAKER.get_or_init(|| "mpj");
-    background(move || switchboard.orders.give(watch(&switchboard))).map(drop)
+    let work = move || {
+        let mut profile = None;
+        let order = watch(&switchboard, &mut profile);
+        if let Some(profile) = profile {
+            say(&profile.finish());
+            thread::sleep(TIME_FOR_OUTPUT);
+        }
+        switchboard.orders.give(order);
+    };
+    background(work).map(drop)
 }
 
-fn watch(Switchboard { size, reports, orders }: &Switchboard) -> Order {
+fn watch(Switchboard { size, reports, orders }: &Switchboard, profile: &mut Option<Gathering>) -> Order {
     let mut examination = match Examination::new(*size) {
         Ok(examination) => examination,
         Err(Refusal(reason)) => return stop(0, 2, &reason),
@@ -36,6 +46,9 @@ fn watch(Switchboard { size, reports, orders }: &Switchboard) -> Order {
                 }
                 FromRank::Leftovers(lines) => leftovers.extend(lines.into_iter().map(|line| (rank, line))),
                 FromRank::Finding(finding) => examination.hear(rank, finding),
+                FromRank::Profile(part) => {
+                    profile.get_or_insert_with(|| Gathering::on_rank_zero(*size)).hear(rank, part)
+                }
             },
             Ok(Report::Exiting { rank, code: 0 }) => {
                 examination.note_exit(rank);

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::hosts::{self, Share};
 use crate::jvm::Jvm;
 use crate::options::{Device, Options, Program};
+use crate::profile::Profiling;
 use crate::{Installation, Refusal, cluster, refuse};
 
 /// Calls the program's `main`, and reports what it throws.
@@ -33,6 +34,7 @@ pub struct Plan {
     pub strict: bool,
     pub tag_output: bool,
     pub time_limit: Option<Duration>,
+    pub profiling: Option<Profiling>,
     /// For the user to read before the job starts.
     pub notes: Vec<String>,
     pub jvm: Jvm,
@@ -67,6 +69,7 @@ impl Plan {
         let is_shared = |name: &OsString| {
             name.to_str().is_some_and(|name| name.starts_with("MPJ_") || SHARED_VARIABLES.contains(&name))
         };
+        let profiling = Profiling::asked_by(&options)?;
         Ok(Self {
             ranks,
             shares: shares.into(),
@@ -82,7 +85,8 @@ impl Plan {
             directory: options.directory.as_deref().or(is_spread.then_some(".".as_ref())).map(absolute),
             variables: env::vars_os().filter(|(name, _)| is_spread && is_shared(name)).collect(),
             debug_port: options.debug_port.map(u32::from),
-            jvm_options: options.jvm_options,
+            jvm_options: profiling.iter().map(Profiling::jvm_option).chain(options.jvm_options).collect(),
+            profiling,
             device: match options.device {
                 None | Some(Device::Multicore) => "smpdev",
                 Some(Device::Nio) => "niodev",
@@ -161,9 +165,6 @@ fn notes(options: &Options, ranks: u32) -> Result<Vec<String>, Refusal> {
             refuse!("-debug {first}: {ranks} ranks need the ports up to {last}, but the last port is 65535");
         }
         notes.push(format!("each rank waits for a debugger at 127.0.0.1, on port {first} plus its rank"));
-    }
-    if options.profile {
-        notes.push("-profile has no effect: the job runs, and no profile is written".into());
     }
     Ok(notes)
 }

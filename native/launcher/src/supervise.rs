@@ -15,6 +15,7 @@ use crate::examine::Examination;
 use crate::hosts::Share;
 use crate::output::{Output, Stream};
 use crate::plan::Plan;
+use crate::profile::Gathering;
 use crate::report::{self, Cause};
 use crate::start::{self, Neighbours, Site};
 use crate::{Exit, Refusal, input, receive_until, say};
@@ -101,6 +102,7 @@ fn supervise<R: Ranks>(
         error_is_mid_line: false,
         leftovers: Vec::new(),
         examination,
+        profile: plan.profiling.as_ref().map(|profiling| profiling.gather(plan.ranks)),
         picture: String::new(),
         cause: None,
         is_impatient: false,
@@ -123,6 +125,7 @@ struct Job<R> {
     error_is_mid_line: bool,
     leftovers: Vec<(u32, String)>,
     examination: Examination,
+    profile: Option<Gathering>,
     /// Where each rank was when the job was ended from outside.
     picture: String,
     cause: Option<Cause>,
@@ -205,12 +208,15 @@ impl<R: Ranks> Job<R> {
             Some(cause) => cause.explain(),
             None => (Exit::Code(0), report::warn_of_leftovers(self.leftovers)),
         };
+        // The profile goes first, so that what went wrong is the last thing on the screen.
+        let profile = self.profile.as_ref().map(Gathering::finish);
+        let texts: Vec<String> = profile.into_iter().chain(text.map(|text| text + &self.picture)).collect();
         // If standard error is stuck, this would be too.
-        if let (Some(text), false) = (text, self.printing.contains(&Stream::Error)) {
+        if !texts.is_empty() && !self.printing.contains(&Stream::Error) {
             if self.error_is_mid_line {
                 let _ = io::stderr().write_all(b"\n");
             }
-            say(&(text + &self.picture));
+            texts.iter().for_each(|text| say(text));
         }
         exit
     }
@@ -236,6 +242,11 @@ impl<R: Ranks> Job<R> {
             }
             Event::Message { rank, message: FromRank::Finding(finding) } => {
                 self.examination.hear(rank, finding)
+            }
+            Event::Message { rank, message: FromRank::Profile(part) } => {
+                if let Some(profile) = &mut self.profile {
+                    profile.hear(rank, part);
+                }
             }
             Event::Exited { rank, status } => {
                 self.examination.note_exit(rank);

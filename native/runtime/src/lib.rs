@@ -6,13 +6,14 @@ mod idle;
 mod join;
 mod monitor;
 mod process;
+mod profile;
 mod sleepers;
 mod system_mpi;
 
 pub use call::Call;
 pub use join::{JoinError, join, joined};
 pub use monitor::{Threads, introduce_threads};
-pub use mpj_transport::os::{exit_now, host_name};
+pub use mpj_transport::os::{at_exit, exit_now, host_name};
 pub use process::Process;
 pub use system_mpi::take_switchboard;
 

@@ -14,7 +14,7 @@ use crate::{Process, joined};
 const TICK: Duration = Duration::from_millis(250);
 
 /// How long an ending process waits for the lock. A thread that the JVM has stopped may hold it for good.
-const LAST_LOCKING: Duration = Duration::from_millis(100);
+pub(crate) const LAST_LOCKING: Duration = Duration::from_millis(100);
 
 /// What the JVM knows about its threads. Neither method is called under the lock.
 pub trait Threads: Send + Sync {

@@ -37,6 +37,8 @@ pub enum FromRank {
     Leftovers(Vec<String>),
     /// For the job's examiner.
     Finding(Finding),
+    /// Only under `-profile`.
+    Profile(mpj_profile::Part),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -12,7 +12,7 @@ use mpj_engine::{
 
 use crate::network::Link;
 
-pub const SEND: SendMode = SendMode { synchronous: false, buffered: false, nonblocking: false };
+pub const SEND: SendMode = SendMode { synchronous: false, buffered: false, nonblocking: false, label: 0 };
 pub const SSEND: SendMode = SendMode { synchronous: true, ..SEND };
 pub const ISEND: SendMode = SendMode { nonblocking: true, ..SEND };
 pub const ISSEND: SendMode = SendMode { synchronous: true, ..ISEND };

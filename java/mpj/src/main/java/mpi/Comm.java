@@ -126,6 +126,7 @@ public class Comm {
    */
   public Intercomm Create_intercomm(Comm localComm, int localLeader, int remoteLeader, int tag)
       throws MPIException {
+    Native.beginCompoundCall();
     try {
       if (Check.notNull(localComm, "localComm").Test_inter()) {
         throw new Failure(
@@ -328,6 +329,7 @@ public class Comm {
       int source,
       int recvtag)
       throws MPIException {
+    Native.beginCompoundCall();
     try {
       Shape shape = Datatype.shapeOf(recvtype);
       // Nothing may be sent if the receive's arguments are wrong.

@@ -1,6 +1,7 @@
 package mpi;
 
 import mpi.internal.Failure;
+import mpi.internal.Native;
 import mpi.internal.Receive;
 import mpi.internal.Role;
 import mpi.internal.Send;
@@ -64,6 +65,7 @@ public class Prequest extends Request {
 
   /** Starts each request that is not null, in order. */
   public static void Startall(Prequest[] requests) throws MPIException {
+    Native.beginCompoundCall();
     if (requests == null) {
       throw Errors.raise("requests is null");
     }

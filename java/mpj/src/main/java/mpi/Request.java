@@ -2,6 +2,7 @@ package mpi;
 
 import mpi.internal.BaseType;
 import mpi.internal.Failure;
+import mpi.internal.Native;
 import mpi.internal.Operation;
 import mpi.internal.Receive;
 import mpi.internal.Send;
@@ -49,6 +50,7 @@ public class Request {
 
   /** Acts as {@link #Wait} if that would not block, and otherwise returns null. */
   public Status Test() throws MPIException {
+    Native.beginCompoundCall();
     return isReady() ? Wait() : null;
   }
 
@@ -94,6 +96,7 @@ public class Request {
 
   /** Finishes every request, and gives their statuses in the same order. */
   public static Status[] Waitall(Request[] requests) throws MPIException {
+    Native.beginCompoundCall();
     return Requests.waitAll(requests);
   }
 
@@ -101,6 +104,7 @@ public class Request {
    * Acts as {@link #Waitall} if that would not block, and otherwise finishes none and gives null.
    */
   public static Status[] Testall(Request[] requests) throws MPIException {
+    Native.beginCompoundCall();
     return Requests.allReady(requests) ? Requests.waitAll(requests) : null;
   }
 
@@ -109,6 +113,7 @@ public class Request {
    * is active, the index is {@link MPI#UNDEFINED}.
    */
   public static Status Waitany(Request[] requests) throws MPIException {
+    Native.beginCompoundCall();
     Status[] finished = Requests.finishSome(requests, 1, true);
     if (finished.length > 0) {
       return finished[0];
@@ -120,6 +125,7 @@ public class Request {
 
   /** As {@link #Waitany}, but gives null if no request can finish now, or none is active. */
   public static Status Testany(Request[] requests) throws MPIException {
+    Native.beginCompoundCall();
     Status[] finished = Requests.finishSome(requests, 1, false);
     return finished.length > 0 ? finished[0] : null;
   }
@@ -129,11 +135,13 @@ public class Request {
    * place in {@code index}. If none is active, the result is empty.
    */
   public static Status[] Waitsome(Request[] requests) throws MPIException {
+    Native.beginCompoundCall();
     return Requests.finishSome(requests, Integer.MAX_VALUE, true);
   }
 
   /** As {@link #Waitsome}, but the result is empty if no request can finish now. */
   public static Status[] Testsome(Request[] requests) throws MPIException {
+    Native.beginCompoundCall();
     return Requests.finishSome(requests, Integer.MAX_VALUE, false);
   }
 

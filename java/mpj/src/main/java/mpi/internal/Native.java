@@ -113,8 +113,17 @@ public final class Native {
   /** From {@link #advance}: the results are ready to {@link #take}. */
   public static final int DONE = 0;
 
+  /** Set by {@code -profile} to the number of slices that the job's trace may hold. */
+  private static final Integer PROFILE_LIMIT = Integer.getInteger("mpj.profile");
+
+  /** A constant to the JIT compiler, which drops what it guards. */
+  private static final boolean PROFILING = PROFILE_LIMIT != null;
+
   static {
     NativeLoader.load();
+    if (PROFILING) {
+      profile(PROFILE_LIMIT);
+    }
   }
 
   private Native() {}
@@ -134,6 +143,29 @@ public final class Native {
   static String survey(long[] asleep) {
     return ThreadSurvey.take(asleep);
   }
+
+  /** Called by the library under {@code -profile}. */
+  static String threadName() {
+    return Thread.currentThread().getName();
+  }
+
+  /** Called by the library under {@code -profile}: the API call, a zero, and the user's line. */
+  static String callSite() {
+    CallSite site = new CallSite(new Throwable().getStackTrace());
+    return site.call + '\0' + site.place;
+  }
+
+  /** Begins an API call that may use several native methods, so that a profile counts it once. */
+  public static void beginCompoundCall() {
+    if (PROFILING) {
+      announceCall();
+    }
+  }
+
+  private static native void announceCall();
+
+  /** Replaces the methods that communicate with ones that also record. */
+  private static native void profile(int limit);
 
   /** The version of the library, which must be the jar's. */
   public static native String version();
