@@ -86,13 +86,16 @@ fn take_step(
             return true;
         }
         Step::Receive { from, into } => (vec![*from], *into),
-        Step::Fold { operands, into } => (
-            operands
-                .iter()
-                .filter_map(|it| if let Operand::From(rank) = it { Some(*rank) } else { None })
-                .collect(),
-            *into,
-        ),
+        Step::Fold { operands, into } => {
+            let mut sources = Vec::new();
+            for &operand in operands {
+                match operand {
+                    Operand::From(rank) => sources.push(rank),
+                    Operand::Local(place) => walker.put(*into, walker.size(place)),
+                }
+            }
+            (sources, *into)
+        }
     };
     if sources.iter().any(|&from| channels.get(&(from, me)).is_none_or(VecDeque::is_empty)) {
         return false;
