@@ -211,7 +211,7 @@ impl<'a> Adviser<'a> {
             let (who, comm) = (subject(&absent), collective.channel.describe());
             self.note(
                 Mistake::Skipped,
-                format!("{who} not called {kind}, collective number {number} on {comm}"),
+                format!("{who} not called {kind} (collective number {number} on {comm})"),
             );
         }
     }

@@ -69,7 +69,7 @@ pub(super) fn sorted(ranks: impl IntoIterator<Item = Rank>) -> Vec<Rank> {
     ranks
 }
 
-pub(super) fn abridge(mut items: Vec<String>, most: usize) -> Vec<String> {
+fn abridge(mut items: Vec<String>, most: usize) -> Vec<String> {
     if items.len() > most + 1 {
         let left_out = items.split_off(most).len();
         items.push(format!("and {left_out} more"));
@@ -141,7 +141,9 @@ fn describe_sleeper(records: &[Record], rank: Rank, sleeper: &Sleeper, thread: O
         [(_, arguments)] if !is_wait && !call.is_empty() => with_arguments(call, arguments),
         _ => {
             let operations = operations.iter().map(|(name, arguments)| with_arguments(name, arguments));
-            let operations = abridge(operations.collect(), SHOWN).join(" or ");
+            let (is_abridged, first) = (operations.len() > SHOWN, operations.take(SHOWN));
+            let operations: Vec<_> = first.chain(is_abridged.then(|| "others".into())).collect();
+            let operations = operations.join(" or ");
             if call.is_empty() { operations } else { format!("{call} for {operations}") }
         }
     };
@@ -182,7 +184,10 @@ fn describe_pending(snapshot: &Snapshot) -> Option<String> {
     let mut operations: Vec<String> =
         unawaited.filter_map(|need| operation(&need)).map(|(name, it)| with_arguments(&name, &it)).collect();
     operations.dedup();
-    (!operations.is_empty()).then(|| format!("also has pending {}", abridge(operations, SHOWN).join(", ")))
+    // The snapshot lists only the first, so their number is unknown.
+    let more = if operations.len() > SHOWN { " and others" } else { "" };
+    operations.truncate(SHOWN);
+    (!operations.is_empty()).then(|| format!("also has pending {}{more}", operations.join(", ")))
 }
 
 fn with_arguments(name: &str, arguments: &str) -> String {
