@@ -1,5 +1,5 @@
 GRADLE := gradle/run.sh --no-daemon --console=plain
-SCRIPTS = .ci/run $(wildcard bin/*.sh bin/mpjboot bin/mpjhalt gradle/*.sh tests/*.sh)
+SCRIPTS = .ci/run $(wildcard bin/*.sh bin/mpjboot bin/mpjhalt gradle/*.sh tests/*.sh native/launcher/src/cluster/*.sh)
 
 .PHONY: dist demo bench test lint format clean
 .NOTPARALLEL:

@@ -1,17 +1,13 @@
 package mpi.tests.cluster;
 
 import static mpi.tests.cluster.SshTest.assertRanOn;
-import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.util.List;
 import mpi.tests.support.Dist;
 import mpi.tests.support.Job;
 import mpi.tests.support.Lab;
-import mpi.tests.support.RunningJob;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -47,27 +43,13 @@ class AllocationTest {
   }
 
   @Test
-  void twoGridEngineJobsAtOnceStartThroughQrsh() throws IOException {
-    String qrsh =
-        write(
-            "qrsh",
-            "#!/bin/sh\necho \"$@\" >>calls\nprintf 'Welcome\\nto the cluster'\nshift 2\n"
-                + ("exec " + lab.ssh() + " \"$@\"\n"));
-    Files.setPosixFilePermissions(Path.of(qrsh), PosixFilePermissions.fromString("rwx------"));
+  void aGridEngineHostMayHaveSeveralQueuesAndALoginMayPrint() throws IOException {
+    String noisy =
+        write("noisy", "printf 'Welcome\\nto the cluster'\nexec " + lab.ssh() + " \"$@\"\n");
     String hosts =
         "alpha 1 all.q@alpha UNDEFINED\nbeta 1 all.q@beta <NULL>\nbeta 1 big.q@beta 0,1\n";
-    Job job =
-        job()
-            .env("PE_HOSTFILE", write("pe_hostfile", hosts))
-            .env("PATH", folder + ":" + System.getenv("PATH"))
-            .env("MPJ_SSH", null);
-    try (RunningJob first = job.start();
-        RunningJob second = job.start()) {
-      assertRanOn(first.await().assertSuccess(), "alpha beta beta", "[]");
-      assertRanOn(second.await().assertSuccess(), "alpha beta beta", "[]");
-    }
-    String call = "-inherit -V beta /bin/sh";
-    assertEquals(List.of(call, call), Files.readAllLines(folder.resolve("calls")));
+    Job job = job().env("PE_HOSTFILE", write("pe_hostfile", hosts)).env("MPJ_SSH", "sh " + noisy);
+    assertRanOn(job.run().assertSuccess(), "alpha beta beta", "[]");
   }
 
   @Test

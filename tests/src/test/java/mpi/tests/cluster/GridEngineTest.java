@@ -20,20 +20,20 @@ class GridEngineTest {
   private static final String MASTER =
       """
       set -e
-      mkdir -p bin lib utilbin default/common spool/db spool/qmaster/job_scripts spool/execd
-      share=$UNPACKED/usr/share/gridengine
-      ln -s "$share/util" util
-      for folder in bin lib utilbin; do ln -s "$UNPACKED/usr/lib/gridengine" "$folder/$(util/arch)"; done
+      mkdir -p default/common spool/db spool/qmaster/job_scripts spool/execd
+      share=/usr/share/gridengine
+      cp -a "$1"/var/lib/gridengine/* .
       echo alpha >default/common/act_qmaster
-      sed "s|sgeadmin|root|; s|/var/spool/gridengine|$PWD/spool|; s|spooldb|db|; s|/usr/sbin|$PWD/bin|" \\
+      sed "s|sgeadmin|root|; s|/var/spool/gridengine|$PWD/spool|; s|spooldb|db|" \\
         "$share/default-bootstrap" >default/common/bootstrap
       sed -E "s|/var/spool/gridengine|$PWD/spool|; s|^(min_.id).*|\\1 0|; s|^(login_shells).*|\\1 none|" \\
         "$share/default-configuration" >global
+      PATH=$PATH:/usr/lib/gridengine
       spoolinit berkeleydb libspoolb "$PWD/spool/db" init
-      spooldefaults.bin configuration global
-      spooldefaults.bin complexes util/resources/centry
-      spooldefaults.bin usersets util/resources/usersets
-      spooldefaults.bin managers root
+      spooldefaults configuration global
+      spooldefaults complexes util/resources/centry
+      spooldefaults usersets util/resources/usersets
+      spooldefaults managers root
       sge_qmaster
       qconf -as alpha
       qconf -ah beta
@@ -61,18 +61,17 @@ class GridEngineTest {
 
   @TempDir Path folder;
 
+  private static Path unpacked() {
+    return Requirements.file(Dist.TOOLS + "/gridengine", "Grid Engine (see .ci/run)");
+  }
+
   private Job script(Lab lab, String host, String script) {
-    Path unpacked = Requirements.file(Dist.TOOLS + "/gridengine", "Grid Engine (see .ci/run)");
-    Path programs = unpacked.resolve("usr/lib/gridengine");
-    return lab.on(host, folder, "sh", "-c", script)
+    return lab.on(host, folder, "sh", "-c", script, "sh", unpacked())
         .env("MPJ_SSH", null)
         .env("MPJ_HOME", Dist.HOME.toString())
-        .env("UNPACKED", unpacked.toString())
         .env("SGE_ROOT", folder.toString())
         .env("SGE_QMASTER_PORT", "6444")
-        .env("SGE_EXECD_PORT", "6445")
-        .env("LD_LIBRARY_PATH", programs.toString())
-        .env("PATH", programs + ":" + System.getenv("PATH"));
+        .env("SGE_EXECD_PORT", "6445");
   }
 
   @Test
@@ -83,11 +82,21 @@ class GridEngineTest {
     Files.writeString(folder.resolve("job"), script.replace("app.jar Main", program));
     try (Lab lab = new Lab(folder)) {
       lab.resolveOwnNames();
+      for (String host : List.of(Lab.HEAD, "beta")) {
+        script(lab, host, "mount -t overlay none -o \"lowerdir=$1/usr:/usr\" /usr")
+            .run()
+            .assertSuccess();
+      }
       try (RunningJob master = script(lab, Lab.HEAD, MASTER).start().awaitStdout("ready");
           RunningJob worker = script(lab, "beta", QUEUE).start().awaitStdout("ready")) {
         String twice = "qsub -sync y job & qsub -sync y job && wait $!";
-        assertEquals(0, script(lab, Lab.HEAD, twice).run().exitCode(), () -> master.stderr() + worker.stderr());
+        assertEquals(
+            0,
+            script(lab, Lab.HEAD, twice).run().exitCode(),
+            () -> master.stderr() + worker.stderr());
       }
+      // JUnit warns of each link that leads out of its folder.
+      lab.run(Lab.HEAD, "find . -type l -delete");
     }
     for (int job = 1; job <= 2; job++) {
       assertEquals("", Files.readString(folder.resolve("job.e" + job)));

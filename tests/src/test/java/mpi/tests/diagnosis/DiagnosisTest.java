@@ -116,6 +116,8 @@ class DiagnosisTest {
             "fix: Let one of them send"),
         deadlock("ring", 7, "ranks 0-6", "ranks 4-6: likewise in Recv at @")
             .with("abridged", job -> job),
+        deadlock("ring", 3, "ranks 0-2", "0 -> 2 -> 1 -> 0")
+            .with("over TCP", job -> job.tcpGroupsOf(2)),
         deadlock("self", 1, "rank 0", "waits for itself"),
         deadlock(
             "wildcards",

@@ -18,5 +18,12 @@ public final class Dist {
       System.getProperty(
           "mpj.test.programs", ROOT.resolve("tests/build/classes/java/main").toString());
 
+  /** Where .ci/run keeps the tools that the machine lacks. */
+  public static final Path TOOLS =
+      Path.of(
+          System.getenv()
+              .getOrDefault("XDG_CACHE_HOME", System.getProperty("user.home") + "/.cache"),
+          "mpj-rs");
+
   private Dist() {}
 }

@@ -22,9 +22,7 @@ public enum Jdks {
 
   /** The JDK's folder: $JDK8_HOME and so on, the system's, or the one that .ci/run installs. */
   public Path home() {
-    String cache =
-        System.getenv().getOrDefault("XDG_CACHE_HOME", System.getProperty("user.home") + "/.cache");
-    Path installed = Path.of(cache, "mpj-rs", "jdk" + version);
+    Path installed = Dist.TOOLS.resolve("jdk" + version);
     Stream<Path> named = Stream.ofNullable(System.getenv("JDK" + version + "_HOME")).map(Path::of);
     Stream<Path> system =
         Stream.ofNullable(new File("/usr/lib/jvm").listFiles())

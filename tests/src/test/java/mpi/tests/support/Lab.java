@@ -119,15 +119,23 @@ public final class Lab implements AutoCloseable {
 
   /** A command on a host, in this working directory. */
   public Job on(String host, Path directory, Object... command) {
-    return Job.command("nsenter", "--target", init(host).pid(), "--net", "--uts", "--mount")
-        .flags("--wd=" + directory)
-        .flags(command)
-        .env("MPJ_SSH", ssh());
+    Job job = Job.command("nsenter", "--target", init(host).pid(), "--net", "--uts", "--mount");
+    if (!host.equals(HEAD)) {
+      job.flags("--pid");
+    }
+    return job.flags("--wd=" + directory).flags(command).env("MPJ_SSH", ssh());
   }
 
   /** Runs a script that must succeed. */
   public Result run(String host, String script) {
     return on(host, folder, "sh", "-c", script).run().assertSuccess();
+  }
+
+  /** Makes each host's own name resolve to its address, for software that needs that. */
+  public void resolveOwnNames() throws IOException {
+    for (String host : hosts.keySet()) {
+      Files.writeString(folder.resolve(host + ".hosts"), "127.0.0.1 localhost\n" + NAMES);
+    }
   }
 
   /** Says whether packets between beta and gamma arrive, or vanish. */
