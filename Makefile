@@ -46,7 +46,7 @@ SOAK_SECONDS = 600
 .PHONY: soak
 
 soak:
-	$(GRADLE) --quiet dist :tests:classes
+	$(GRADLE) --quiet dist :tests:testClasses
 	tests/soak.sh $(SOAK_SECONDS)
 
 # Java's formatter and linters are part of Gradle's `check`.

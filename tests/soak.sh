@@ -43,7 +43,7 @@ run env MPJ_SIMULATION_SECONDS=$((duration / 3)) \
 end=$((SECONDS + duration / 6))
 while ((SECONDS <= end)); do
   for fuzzer in DamagedBlocks SameAsJavaIo; do
-    run "${JAVA_HOME:+$JAVA_HOME/bin/}java" -Xmx200m -cp "build/dist/lib/mpj.jar:$classes" \
+    run "${JAVA_HOME:+$JAVA_HOME/bin/}java" -Xmx200m -cp "build/dist/lib/mpj.jar:$classes:$classes/../test" \
       "mpi.internal.objects.$fuzzer" $((RANDOM << 15 | RANDOM)) 3000
   done
 done

@@ -33,20 +33,27 @@ impl Ring for Tiny {
 
 impl Tiny {
     fn write(&self, value: u32) {
-        let position = sleep_until(&self.room, || self.claim(1, &mut 0), || true);
+        self.fill(sleep_until(&self.room, || self.claim(1, &mut 0), || true), value);
+        self.frames.ring_unfenced();
+    }
+
+    fn fill(&self, position: u64, value: u32) {
         // SAFETY: the claim makes the line ours, which is what loom checks.
         self.payloads[Self::line(position)].with_mut(|payload| unsafe { *payload = value });
         self.commit(position, value);
-        self.frames.ring_unfenced();
     }
 
     fn read(&self, head: u64) -> u32 {
         let label = sleep_until(&self.frames, || self.poll(head), || self.is_empty());
+        self.consume(head, label);
+        self.room.ring();
+        label
+    }
+
+    fn consume(&self, head: u64, label: u32) {
         // SAFETY: the record is committed and not yet released, which is what loom checks.
         assert_eq!(self.payloads[Self::line(head)].with(|payload| unsafe { *payload }), label);
         self.release(head, 1);
-        self.room.ring();
-        label
     }
 }
 
@@ -81,6 +88,27 @@ fn two_writers_lap_the_ring_and_each_keeps_its_order() {
         values.retain(|&value| value != 10);
         assert_eq!(values, [1, 2]);
         writers.into_iter().for_each(|writer| writer.join().unwrap());
+    });
+}
+
+/// Without the bell, whose fences would make up for an order that the ring itself lacks.
+#[test]
+fn a_line_is_written_again_only_after_it_was_read() {
+    check(|| {
+        let ring = Arc::new(Tiny::default());
+        [1, 2].into_iter().for_each(|value| ring.write(value));
+        let writer = {
+            let ring = ring.clone();
+            thread::spawn(move || {
+                while !ring.has_room(1, &mut 0) {
+                    thread::yield_now();
+                }
+                // Not claimed, because the model of a claim has a fence too.
+                ring.fill(Tiny::LINES, 3);
+            })
+        };
+        ring.consume(0, 1);
+        writer.join().unwrap();
     });
 }
 
