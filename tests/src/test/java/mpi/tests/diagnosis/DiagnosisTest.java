@@ -56,6 +56,10 @@ class DiagnosisTest {
       return with("on " + jdk, job -> job.jdk(jdk));
     }
 
+    Case overTcp() {
+      return with("over TCP", job -> job.tcpGroupsOf(1));
+    }
+
     Case exiting(int otherCode) {
       return new Case(program, ranks, setup, variant, otherCode, texts);
     }
@@ -179,6 +183,8 @@ class DiagnosisTest {
         deadlock("joined", 2, "ranks 0-1", "rank 0, thread \"worker\": Recv(")
             .with("with -Xcheck:jni", job -> job.jvmOptions("-Xcheck:jni")),
         deadlock("latchAndLock", 2, "ranks 0-1", "thread \"main\": waiting for a lock at @"),
+        deadlock("tag", 2, "ranks 0-1", "rank 0 sent tag 77").overTcp(),
+        deadlock("left", 2, "rank 0", "rank 1 has exited").overTcp(),
         idlePools,
         idlePools.on(JDK_8),
         idlePools.on(JDK_25),
@@ -255,6 +261,7 @@ class DiagnosisTest {
         Stream.of(
             program("Patience.virtualThread", 2).on(JDK_25),
             program("Patience.childProcess", 2).on(JDK_8),
+            program("Patience.stoppedRank", 2).overTcp(),
             program("Patience.wildcardWithASlowRank", 3));
     return Stream.concat(plain, special).map(Case::silent).toList().stream();
   }
