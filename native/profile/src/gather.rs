@@ -30,9 +30,9 @@ pub(crate) struct Arrow<'a> {
 }
 
 impl Arrow<'_> {
-    /// How long before its send began the message would seem to have arrived.
+    /// How much later the message must arrive to come after the start of its send.
     pub fn earliness(&self, origins: &[i64]) -> i64 {
-        (origins[self.from.0] + self.from.1.start as i64)
+        (origins[self.from.0] + self.from.1.start as i64 + 1)
             - (origins[self.to.0] + self.to.1.last_moment() as i64)
     }
 }

@@ -107,7 +107,7 @@ fn hosts_whose_clocks_differ_are_lined_up() {
     deliver(&mut profile, 0, &mut sender, 20 * MS);
     deliver(&mut profile, 1, &mut receiver, 20 * MS);
     let [sent, received] = ["s", "f"].map(|phase| events(&profile, phase)[0]["ts"].as_f64().unwrap());
-    assert!(sent <= received && received < 15_000.0, "{sent} {received}");
+    assert!(sent < received && received < 15_000.0, "{sent} {received}");
 }
 
 #[test]

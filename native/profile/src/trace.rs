@@ -66,6 +66,8 @@ impl Profile {
             let ((sender, send), (receiver, receive)) = (arrow.from, arrow.to);
             let from = tracks[sender].at(send.lane, send.start);
             let to = tracks[receiver].at(receive.lane, receive.last_moment());
+            // Perfetto draws an arrow from the slice that starts first, which a receive that waits does.
+            event(format_args!(r#""ph":"X",{to},"dur":0.001,"name":"arrival""#))?;
             event(format_args!(r#""ph":"s",{from},"id":{id},"cat":"mpi","name":"message""#))?;
             event(format_args!(r#""ph":"f",{to},"id":{id},"cat":"mpi","name":"message","bp":"e""#))?;
         }

@@ -146,7 +146,8 @@ public final class Native {
 
   /** Called by the library under {@code -profile}. */
   static String threadName() {
-    return Thread.currentThread().getName();
+    String name = Thread.currentThread().getName();
+    return name.isEmpty() ? "thread " + threadId() : name;
   }
 
   /** Called by the library under {@code -profile}: the API call, a zero, and the user's line. */

@@ -66,9 +66,12 @@ class ProfileTest {
     Result result = job("arrows").flags("-profile", "-Xcheck:jni").run().assertExitCode(0);
     result.assertStderrHas("The trace is in " + folder.toRealPath().resolve(DEFAULT_FILE));
     assertEquals("", result.stdout());
-    assertFalse(result.stderr().contains("cut"), result::toString);
+    assertFalse(result.stderr().contains("was cut"), result::toString);
 
-    List<Event> slices = events(DEFAULT_FILE, "X");
+    Map<Boolean, List<Event>> byIsArrival =
+        events(DEFAULT_FILE, "X").stream()
+            .collect(Collectors.partitioningBy(slice -> slice.text("name").equals("arrival")));
+    List<Event> slices = byIsArrival.get(false);
     Map<String, Event> starts =
         events(DEFAULT_FILE, "s").stream().collect(Collectors.toMap(s -> s.text("id"), s -> s));
     List<Event> ends = events(DEFAULT_FILE, "f");
@@ -77,7 +80,9 @@ class ProfileTest {
       Event start = starts.get(end.text("id"));
       Event send = enclosing(slices, start);
       Event receive = enclosing(slices, end);
-      assertTrue(start.nanos("ts") <= end.nanos("ts"), end::toString);
+      // Perfetto would turn the arrow round if the slice at its head began first.
+      Event head = enclosing(byIsArrival.get(true), end);
+      assertTrue(send.nanos("ts") < head.nanos("ts"), end::toString);
       assertFalse(send.text("dest").isEmpty() || receive.text("source").isEmpty(), end::toString);
       assertEquals(send.text("bytes"), receive.text("bytes"));
     }
@@ -108,7 +113,9 @@ class ProfileTest {
     assertTrue(
         computing.group(2).equals("s") || Double.parseDouble(computing.group(1)) >= 300,
         result::toString);
-    assertEquals(100, events("my trace.json", "X").size());
+    assertEquals(
+        100,
+        events("my trace.json", "X").stream().filter(it -> !it.text("line").isEmpty()).count());
     assertEquals(2, events("my trace.json", "i").size());
   }
 
