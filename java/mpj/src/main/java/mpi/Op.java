@@ -64,7 +64,7 @@ public class Op {
         datatype.shape.type == Native.OBJECT
             ? "Make an Op from a User_function, or use reduceObject or allreduceObject"
             : "It takes pairs of value and index: use a datatype such as MPI.INT2 or MPI.DOUBLE2,"
-                  + " and count the pairs";
+                + " and count the pairs";
     return new Failure(name + " does not apply to " + datatype + ". " + fix);
   }
 
