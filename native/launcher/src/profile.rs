@@ -17,7 +17,7 @@ use crate::{Refusal, refuse};
 const DEFAULT_FILE: &str = "mpj-profile.json";
 const FILE_VARIABLE: &str = "MPJ_PROFILE_FILE";
 
-/// A trace of about 90 MB at most, which a browser still opens readily.
+/// A trace of about 110 MB at most.
 const DEFAULT_LIMIT: u32 = 400_000;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
