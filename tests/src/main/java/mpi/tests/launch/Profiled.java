@@ -10,8 +10,11 @@ import mpi.Request;
 public final class Profiled {
   public static final String THREAD_NAME = "a \"quoted\\\" }],\nname \u00e4";
   public static final int THREADS = 3;
-  public static final int MESSAGES_PER_THREAD = 20;
+  private static final int MESSAGES_PER_THREAD = 20;
   public static final int ROUNDS = 500;
+
+  /** In "arrows": three waits, the threads' messages, and one of objects. */
+  public static final int ARROWS = 3 + THREADS * MESSAGES_PER_THREAD + 1;
 
   private static Intracomm world;
   private static int rank;

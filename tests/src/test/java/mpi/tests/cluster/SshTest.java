@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
 import mpi.tests.launch.Endings;
+import mpi.tests.launch.Profiled;
 import mpi.tests.launch.Streams;
 import mpi.tests.support.Dist;
 import mpi.tests.support.Job;
@@ -71,6 +72,16 @@ class SshTest {
             .args(words.toArray())
             .run();
     assertRanOn(result.assertSuccess(), "beta beta alpha gamma gamma", words + " größe");
+  }
+
+  @Test
+  void aProfileCoversEveryHost() throws IOException {
+    Result result =
+        job(lab, folder, "beta\ngamma\n", Profiled.class).flags("-profile").args("arrows").run();
+    result.assertExitCode(0).assertStderrHas("2.41 MB in all");
+    String trace = Files.readString(folder.resolve("mpj-profile.json"));
+    assertTrue(trace.contains("rank 0 on beta") && trace.contains("rank 1 on gamma"));
+    assertEquals(Profiled.ARROWS, trace.lines().filter(line -> line.contains("arrival")).count());
   }
 
   @Test

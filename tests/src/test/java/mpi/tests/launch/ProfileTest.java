@@ -75,7 +75,7 @@ class ProfileTest {
     Map<String, Event> starts =
         events(DEFAULT_FILE, "s").stream().collect(Collectors.toMap(s -> s.text("id"), s -> s));
     List<Event> ends = events(DEFAULT_FILE, "f");
-    assertEquals(3 + Profiled.THREADS * Profiled.MESSAGES_PER_THREAD + 1, ends.size());
+    assertEquals(Profiled.ARROWS, ends.size());
     for (Event end : ends) {
       Event start = starts.get(end.text("id"));
       Event send = enclosing(slices, start);
