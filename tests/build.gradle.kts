@@ -31,4 +31,6 @@ tasks.test {
     jvmArgumentProviders.add(CommandLineArgumentProvider { listOf("-Dmpj.test.programs=${classPath.asPath}") })
     // The drivers only start processes and wait for them.
     jvmArgs("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
+    // Many tests mostly wait for a time limit or a report.
+    maxParallelForks = 2
 }
