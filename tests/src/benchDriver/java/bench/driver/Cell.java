@@ -57,6 +57,10 @@ record Cell(
     return new Cell(operation, size, type, reduction, variant, ranks, transport, jdk, target);
   }
 
+  Cell transport(Transport transport) {
+    return new Cell(operation, size, type, reduction, variant, ranks, transport, jdk, target);
+  }
+
   Cell jdk(int jdk) {
     return new Cell(operation, size, type, reduction, variant, ranks, transport, jdk, target);
   }
@@ -101,10 +105,11 @@ record Cell(
         operation.matches("Pack|Exscan|I(?![bsr]?send).*") || variant.matches("list|direct|heap");
     return switch (peer) {
       case OURS -> true;
-      case MPJ_EXPRESS -> !needsExtensions && !isMemory();
+      // Over TCP it needs its daemons.
+      case MPJ_EXPRESS -> !needsExtensions && !isMemory() && transport == Transport.SHM;
       case OPEN_MPI -> hasTwin && !isMemory();
       // MPICH never yields, so that a crowded barrier takes whole time slices.
-      case MPICH -> hasTwin && !isMemory() && !isCrowded();
+      case MPICH -> hasTwin && !isMemory() && !isCrowded() && transport == Transport.SHM;
     };
   }
 

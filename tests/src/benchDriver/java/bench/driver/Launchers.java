@@ -46,6 +46,9 @@ final class Launchers implements AutoCloseable {
         Path mpjrun = home.resolve("bin/mpjrun.sh");
         require(Files.isExecutable(mpjrun), "run make dist");
         command.add(mpjrun.toString());
+        if (cell.transport() == Transport.TCP) {
+          builder.environment().put("MPJ_TCP_GROUPS_OF", "1");
+        }
       }
       case MPJ_EXPRESS -> {
         Path express = mpjExpressHome();

@@ -29,6 +29,8 @@ final class Rows {
         of("Gather", 64 * KIB).target(c(2)),
         of("Alltoall", KIB).target(c(1)),
         of("Alltoall", MIB).target(c(1.5)),
+        of("Send", 8).transport(Transport.TCP).target(c(0.9)),
+        of("Send", MIB).transport(Transport.TCP).target(c(0.8)),
         of("Barrier", 0).ranks(8).target(c(1.5)),
         of("Allreduce", 8).ranks(8).target(c(1.5)),
         of("Allreduce", MIB).ranks(8).target(c(1)),
