@@ -1,11 +1,15 @@
 GRADLE := gradle/run.sh --no-daemon --console=plain
 SCRIPTS = .ci/run $(wildcard bin/*.sh bin/mpjboot bin/mpjhalt gradle/*.sh tests/*.sh native/launcher/src/cluster/*.sh)
 
-.PHONY: dist demo bench test lint format clean
+.PHONY: dist install demo bench test lint format clean
 .NOTPARALLEL:
 
 dist:
-	$(GRADLE) --quiet dist
+	$(GRADLE) --quiet distTar distZip
+
+# Puts the library, the JUnit extension and the Gradle plugin in the local Maven repository, ~/.m2.
+install:
+	$(GRADLE) --quiet publishToMavenLocal
 
 # ARGS reaches the example or the benchmark as shell words.
 NAME = Hello

@@ -42,7 +42,15 @@ configurations.consumable("nativeLibrary") { outgoing.artifact(nativeResources) 
 
 val library = configurations.create("library") { isCanBeConsumed = false }
 
-dependencies { library(project(":mpj")) }
+val junitExtension = configurations.create("junitExtension") {
+    isCanBeConsumed = false
+    isTransitive = false
+}
+
+dependencies {
+    library(project(":mpj"))
+    junitExtension(project(":mpj-junit"))
+}
 
 val dist = tasks.register<Sync>("dist") {
     group = "distribution"
@@ -57,7 +65,26 @@ val dist = tasks.register<Sync>("dist") {
     for (name in listOf("mpj.jar", "mpi.jar", "starter.jar")) {
         into("lib") { from(library).rename(".+", name) }
     }
+    into("lib") { from(junitExtension) }
     into("lib/native/$platform") { from(cargoBuild) }
 }
 
-tasks.assemble { dependsOn(dist) }
+fun AbstractArchiveTask.packDist() {
+    group = "distribution"
+    description = "Packs build/dist into build/distributions."
+    archiveClassifier = platform
+    into("mpj-rs-$release")
+    from(dist)
+    // Gradle gives all files of an archive the same permissions, unless it is told otherwise.
+    filesMatching(listOf("**/bin/*", "**/mpjrun")) { permissions { unix("rwxr-xr-x") } }
+}
+
+val distTar = tasks.register<Tar>("distTar") {
+    packDist()
+    compression = Compression.GZIP
+    archiveExtension = "tar.gz"
+}
+
+val distZip = tasks.register<Zip>("distZip") { packDist() }
+
+tasks.assemble { dependsOn(distTar, distZip) }

@@ -3,9 +3,10 @@ import javax.xml.xpath.XPathFactory
 
 rootProject.name = "mpj-rs"
 
-include("mpj", "examples", "tests")
+include("mpj", "mpj-junit", "examples", "tests")
 
 project(":mpj").projectDir = file("java/mpj")
+project(":mpj-junit").projectDir = file("java/junit")
 
 /** The mirror of Maven Central that the user's Maven settings name, if any. */
 fun centralMirror(): String? {

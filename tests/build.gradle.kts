@@ -34,3 +34,49 @@ tasks.test {
     // Many tests mostly wait for a time limit or a report.
     maxParallelForks = 2
 }
+
+// Test classes as users write them, some of which fail. consumerTest runs them.
+val junitSamples = sourceSets.create("junitSamples")
+
+// Uses what is shipped from outside: from JUnit's console, from Gradle and Maven, and from the archives.
+val consumerTest = sourceSets.create("consumerTest")
+
+tasks.named<JavaCompile>(consumerTest.compileJavaTaskName) { options.release = 17 }
+
+val oldestConsole = configurations.create("oldestConsole") { isTransitive = false }
+val console = configurations.create("console") { isTransitive = false }
+
+dependencies {
+    "junitSamplesImplementation"(project(":mpj-junit"))
+    "junitSamplesImplementation"(libs.junit.oldest.api)
+    "consumerTestImplementation"(sourceSets.test.get().output)
+    "consumerTestImplementation"(gradleTestKit())
+    "consumerTestImplementation"(libs.junit.jupiter)
+    "consumerTestRuntimeOnly"(libs.junit.launcher)
+    oldestConsole(libs.junit.oldest.console)
+    console(libs.junit.console)
+}
+
+val testConsumers = tasks.register<Test>("consumerTest") {
+    group = "verification"
+    description = "Tests the JUnit extension, the Gradle plugin and the packages."
+    testClassesDirs = consumerTest.output.classesDirs
+    classpath = consumerTest.runtimeClasspath
+    dependsOn(":distTar", ":distZip", ":examples:jar")
+    dependsOn(":mpj:publish", ":mpj-junit:publish")
+    // The whole checkout is an input.
+    outputs.upToDateWhen { false }
+    val paths = mapOf<String, FileCollection>(
+        "samples" to junitSamples.output.classesDirs,
+        "console" to console,
+        "oldestConsole" to oldestConsole,
+    )
+    inputs.files(paths.values)
+    jvmArgumentProviders.add(CommandLineArgumentProvider { paths.map { "-Dmpj.test.${it.key}=${it.value.asPath}" } })
+    systemProperty("mpj.test.root", rootDir)
+    systemProperty("mpj.test.version", version)
+    systemProperty("mpj.test.gradleUserHome", gradle.gradleUserHomeDir)
+    jvmArgs("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
+}
+
+tasks.check { dependsOn(testConsumers) }

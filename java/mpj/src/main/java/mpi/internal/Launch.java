@@ -92,7 +92,7 @@ public final class Launch {
   /**
    * This JVM's options, without those that are for one process only or that ranks inherit anyway.
    */
-  private static List<String> optionsForRanks() {
+  public static List<String> optionsForRanks() {
     List<String> options =
         new ArrayList<>(ManagementFactory.getRuntimeMXBean().getInputArguments());
     for (String name : Arrays.asList("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")) {
