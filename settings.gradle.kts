@@ -3,10 +3,11 @@ import javax.xml.xpath.XPathFactory
 
 rootProject.name = "mpj-rs"
 
-include("mpj", "mpj-junit", "examples", "tests")
+include("mpj", "mpj-junit", "mpj-gradle-plugin", "examples", "tests")
 
 project(":mpj").projectDir = file("java/mpj")
 project(":mpj-junit").projectDir = file("java/junit")
+project(":mpj-gradle-plugin").projectDir = file("java/gradle-plugin")
 
 /** The mirror of Maven Central that the user's Maven settings name, if any. */
 fun centralMirror(): String? {

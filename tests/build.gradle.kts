@@ -63,7 +63,7 @@ val testConsumers = tasks.register<Test>("consumerTest") {
     testClassesDirs = consumerTest.output.classesDirs
     classpath = consumerTest.runtimeClasspath
     dependsOn(":distTar", ":distZip", ":examples:jar")
-    dependsOn(":mpj:publish", ":mpj-junit:publish")
+    dependsOn(":mpj:publish", ":mpj-junit:publish", ":mpj-gradle-plugin:publish")
     // The whole checkout is an input.
     outputs.upToDateWhen { false }
     val paths = mapOf<String, FileCollection>(

@@ -1,0 +1,10 @@
+plugins {
+    application
+    id("mpj-rs")
+}
+
+repositories { mavenCentral() }
+
+application { mainClass = "pi.Pi" }
+
+tasks.test { testLogging { events("passed", "failed") } }
