@@ -36,6 +36,8 @@ final class Messages {
             }
           }
         };
+      case "ByHand":
+        return new ByHand(comm, (Object[]) data);
       case "Ssend":
         return n -> {
           for (int turn = rank; turn < rank + n; turn++) {

@@ -11,6 +11,7 @@ final class Label {
   private static final Map<String, String> PHRASES =
       Map.ofEntries(
           entry("Window", "64 Isends and Waitall"),
+          entry("ByHand", "java.io and Send"),
           entry("Send_init", "Persistent send"),
           entry("Start-up", "Start and end"),
           entry("Footprint", "One rank"),

@@ -57,7 +57,9 @@ final class Rows {
         objects("Bcast", 1000, "particle").ranks(4),
         objects("Gather", 1000, "particle").ranks(4),
         objects("Allgather", 1, "particle").ranks(4),
-        objects("Send", 1, "particle").variant("first"));
+        // These two are compared with each other.
+        objects("Send", 1, "particle").variant("first").target(Target.NONE),
+        objects("ByHand", 1, "particle").variant("first").target(Target.NONE));
   }
 
   static List<Cell> programs() {

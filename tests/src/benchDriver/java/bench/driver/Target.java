@@ -2,6 +2,8 @@ package bench.driver;
 
 /** The least speed, as a multiple of C's and of MPJ Express's. Zero asks for nothing. */
 record Target(double timesC, double timesMpjExpress) {
+  static final Target NONE = new Target(0, 0);
+
   /** What every cell should reach. */
   static final Target FLOOR = new Target(0.5, 1);
 

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import javax.xml.parsers.DocumentBuilderFactory;
 import mpi.tests.support.Dist;
@@ -21,7 +22,11 @@ class BenchTest {
   @TempDir Path folder;
 
   private static Job bench(Object... args) {
-    return Job.command(Dist.ROOT.resolve("tests/bench.sh")).args(args);
+    // Other tests share the cores, where a rank that only spins loses whole time slices.
+    return Job.command(Dist.ROOT.resolve("tests/bench.sh"))
+        .env("OMPI_MCA_mpi_yield_when_idle", "1")
+        .timeLimit(Duration.ofMinutes(3))
+        .args(args);
   }
 
   private Result briefly(Object... args) {
