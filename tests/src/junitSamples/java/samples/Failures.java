@@ -95,8 +95,14 @@ class Failures {
     throw new IllegalStateException();
   }
 
+  /** Gets JUnit going on the new ranks, so that the next test is in its body when time is up. */
   @MpiTest
-  @Timeout(4)
+  void isReady(Intracomm world) {
+    assertEquals(2, world.Size());
+  }
+
+  @MpiTest
+  @Timeout(2)
   void isSlow(Intracomm world) throws InterruptedException {
     if (world.Rank() == 1) {
       Thread.sleep(Long.MAX_VALUE);

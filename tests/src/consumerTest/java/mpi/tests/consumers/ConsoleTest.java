@@ -73,7 +73,7 @@ class ConsoleTest {
     report.assertCase("halts", "failure", "rank 1 exited with code 3");
     report.assertCase("hasNoRanks", "error", "positive numbers of ranks");
     report.assertCase(
-        "isSlow", "error", "timed out after 4 seconds", "Recv", "isSlow(Failures.java:");
+        "isSlow", "error", "timed out after 2 seconds", "Recv", "isSlow(Failures.java:");
     report.assertCase(
         "throwsEverywhere", "error", "rank 0 of 2", "rank 1 of 2", "Unruly: the disk", "a spark");
     report.assertCase("worksAfterwards", "passed");
