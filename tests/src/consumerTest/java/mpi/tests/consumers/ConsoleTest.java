@@ -72,8 +72,7 @@ class ConsoleTest {
     report.assertCase("exits", "failure", "rank 1 exited before the test was over");
     report.assertCase("halts", "failure", "rank 1 exited with code 3");
     report.assertCase("hasNoRanks", "error", "positive numbers of ranks");
-    report.assertCase(
-        "isSlow", "error", "timed out after 2 seconds", "Recv", "isSlow(Failures.java:");
+    report.assertCase("isSlow", "error", "timed out after 2 seconds", "Recv", "rank 1: sleeping");
     report.assertCase(
         "throwsEverywhere", "error", "rank 0 of 2", "rank 1 of 2", "Unruly: the disk", "a spark");
     report.assertCase("worksAfterwards", "passed");
