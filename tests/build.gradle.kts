@@ -26,7 +26,7 @@ tasks.test {
     val dist = rootProject.layout.buildDirectory.dir("dist").get().asFile
     val classPath: FileCollection = programs
     inputs.dir(dist)
-    inputs.files(classPath, benchDriver.output, "bench.sh", fileTree("src/bench/c"))
+    inputs.files(classPath, benchDriver.output, "bench.sh", "slurm.sh", "../docs/system-mpi.md", fileTree("src/bench/c"))
     systemProperty("mpj.test.root", rootDir)
     jvmArgumentProviders.add(CommandLineArgumentProvider { listOf("-Dmpj.test.programs=${classPath.asPath}") })
     // The drivers only start processes and wait for them.

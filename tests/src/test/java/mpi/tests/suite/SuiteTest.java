@@ -64,8 +64,7 @@ class SuiteTest {
           RandomPrograms.class,
           TypedCalls.class);
 
-  private static final List<Class<?>> ALL =
-      Stream.concat(CLASSIC.stream(), EXTENDED.stream()).toList();
+  static final List<Class<?>> ALL = Stream.concat(CLASSIC.stream(), EXTENDED.stream()).toList();
 
   private static final List<Class<?>> UNBUFFERED =
       List.of(Collectives.class, MoreCollectives.class, RandomPrograms.class, SendModes.class);
