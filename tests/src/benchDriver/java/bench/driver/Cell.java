@@ -100,6 +100,9 @@ record Cell(
   }
 
   boolean runsOn(Peer peer) {
+    if (transport.isSystemMpi()) {
+      return peer == Peer.OURS || peer == Peer.OPEN_MPI;
+    }
     boolean hasTwin = isProgram() ? isStartUp() : !hasObjects();
     boolean needsExtensions =
         operation.matches("Pack|Exscan|I(?![bsr]?send).*") || variant.matches("list|direct|heap");

@@ -41,7 +41,8 @@ final class Launchers implements AutoCloseable {
     requireOpen();
     ProcessBuilder builder = peer.isC() ? inScratch(List.of()) : withJdk(cell);
     List<String> command = builder.command();
-    switch (peer) {
+    boolean isOnOpenMpi = peer == Peer.OURS && cell.transport().isSystemMpi();
+    switch (isOnOpenMpi ? Peer.OPEN_MPI : peer) {
       case OURS -> {
         Path mpjrun = home.resolve("bin/mpjrun.sh");
         require(Files.isExecutable(mpjrun), "run make dist");
@@ -71,6 +72,9 @@ final class Launchers implements AutoCloseable {
     command.addAll(List.of("-np", String.valueOf(cell.ranks())));
     if (peer.isC()) {
       command.add(twin(peer).toString());
+    } else if (isOnOpenMpi) {
+      builder.environment().put("MPJ_MPI_ONLY", "1");
+      command.addAll(List.of(java(cell), "-cp", withLibrary(), mainClass));
     } else {
       command.addAll(cell.transport().mpjrunFlags);
       command.addAll(List.of("-cp", classPath, mainClass));
@@ -81,8 +85,11 @@ final class Launchers implements AutoCloseable {
 
   /** The command that runs the cell's main class with no launcher. */
   ProcessBuilder plainJvm(Cell cell) throws IOException {
-    String withLibrary = home.resolve("lib/mpj.jar") + File.pathSeparator + classPath;
-    return withJdk(cell).command(java(cell), "-cp", withLibrary, cell.operation());
+    return withJdk(cell).command(java(cell), "-cp", withLibrary(), cell.operation());
+  }
+
+  private String withLibrary() {
+    return home.resolve("lib/mpj.jar") + File.pathSeparator + classPath;
   }
 
   private ProcessBuilder inScratch(List<String> command) {

@@ -73,6 +73,9 @@ final class Result {
     if (cell.isMemory()) {
       return "under " + Figures.exact(Target.ADDED_MEGABYTES) + " MB";
     }
+    if (cell.target().microsOverC() > 0) {
+      return "C + " + Figures.exact(cell.target().microsOverC()) + " us";
+    }
     List<String> parts = new ArrayList<>();
     if (cell.target().timesC() > 0) {
       parts.add(Figures.exact(cell.target().timesC()) + "x C");
@@ -94,6 +97,9 @@ final class Result {
             : lesser(
                 margin(timesC(), cell.target().timesC()),
                 margin(timesMpjExpress(), cell.target().timesMpjExpress()));
+    if (cell.target().microsOverC() > 0) {
+      margin = (of(Peer.OPEN_MPI) + cell.target().microsOverC()) / of(Peer.OURS);
+    }
     if (Double.isNaN(margin)) {
       return "";
     }
