@@ -6,12 +6,12 @@ use std::ffi::{OsStr, OsString};
 use std::process::{Command, Stdio};
 
 use mpj_transport::mpi::STRICT_VARIABLE;
-use mpj_transport::os::{self, foreign};
+use mpj_transport::os::foreign;
 
 use crate::options::{Device, Options};
 use crate::plan::{Plan, RANK_MAIN};
 use crate::profile::Profiling;
-use crate::{Installation, Refusal, refuse, say};
+use crate::{Installation, Refusal, hosts, refuse, say};
 
 const PROGRAM_VARIABLE: &str = "MPJ_MPIEXEC";
 
@@ -22,6 +22,10 @@ const GUARD: &str = "=";
 
 /// Where these are set, `mpiexec` knows the allocation's hosts and slots.
 const SCHEDULER_VARIABLES: [&str; 3] = ["SLURM_JOB_ID", "PE_HOSTFILE", "PBS_NODEFILE"];
+
+/// Without these, Open MPI's `mpiexec` waits for a host that is cut off long after all ranks have ended.
+const SSH_OPTIONS: (&str, &str) =
+    ("OMPI_MCA_plm_rsh_args", "-o ServerAliveInterval=5 -o ServerAliveCountMax=4");
 
 #[derive(Clone, Copy, PartialEq)]
 enum Dialect {
@@ -38,7 +42,7 @@ pub fn run(installation: &Installation, mut options: Options) -> Result<Infallib
     let program = env::var_os(PROGRAM_VARIABLE).filter(|it| !it.is_empty()).unwrap_or("mpiexec".into());
     let dialect = dialect(&program)?;
     let mut command = Command::new(&program);
-    command.args(placement(&options, dialect)?);
+    place(&mut command, &options, dialect)?;
 
     // What is left to plan is one rank's command.
     (options.ranks, options.device) = (Some(1), Some(Device::Multicore));
@@ -73,12 +77,23 @@ pub fn run(installation: &Installation, mut options: Options) -> Result<Infallib
     refuse!("cannot run {}: {}", program.display(), foreign::replace_process(&mut command))
 }
 
-/// The options that say how many ranks run, and where.
-fn placement(options: &Options, dialect: Dialect) -> Result<Vec<String>, Refusal> {
-    let _ = dialect;
-    let is_allocated = SCHEDULER_VARIABLES.iter().any(|name| env::var_os(name).is_some());
-    let ranks = options.ranks.or((!is_allocated).then(|| os::usable_cores() as u32));
-    Ok(ranks.into_iter().flat_map(|ranks| ["-n".into(), ranks.to_string()]).collect())
+/// Says how many ranks run, and where.
+fn place(command: &mut Command, options: &Options, dialect: Dialect) -> Result<(), Refusal> {
+    if options.machines_file.is_none() && SCHEDULER_VARIABLES.iter().any(|name| env::var_os(name).is_some()) {
+        command.args(options.ranks.into_iter().flat_map(|ranks| ["-n".into(), ranks.to_string()]));
+        return Ok(());
+    }
+    let (ranks, shares) = hosts::place(options)?;
+    command.arg("-n").arg(ranks.to_string());
+    if shares.iter().any(|share| !share.is_here) {
+        let hosts: Vec<_> = shares.iter().map(|it| format!("{}:{}", it.host, it.ranks.len())).collect();
+        command.arg(if dialect == Dialect::OpenMpi { "--host" } else { "-hosts" }).arg(hosts.join(","));
+        let is_default = |name| env::var_os(name).is_none();
+        if is_default(SSH_OPTIONS.0) && SCHEDULER_VARIABLES.into_iter().all(is_default) {
+            command.envs([SSH_OPTIONS]);
+        }
+    }
+    Ok(())
 }
 
 fn dialect(program: &OsStr) -> Result<Dialect, Refusal> {

@@ -73,7 +73,7 @@ const CONVENTIONS: [Convention; 5] = [
 
 pub struct Launcher {
     convention: &'static Convention,
-    rank: u32,
+    pub rank: u32,
     size: Option<u32>,
     /// The program that started the ranks of this host.
     program: Option<PathBuf>,

@@ -13,6 +13,7 @@ mod port;
 mod switchboard;
 mod wire;
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::sync::mpsc::{self, Receiver};
@@ -34,6 +35,9 @@ use wire::Wire;
 
 const SILENCE_VARIABLE: &str = "MPJ_MPI_SILENCE";
 const DEFAULT_SILENCE: Duration = Duration::from_secs(20);
+
+const STILL_JOINING: &str = "mpj: warning: rank 0 is still waiting in Init. Either another rank has not \
+    called Init yet, or the MPI library cannot reach its host. Try a C program on the same hosts\n";
 
 /// What the library would have on the main thread of a C program.
 const STACK_BYTES: usize = 8 << 20;
@@ -79,7 +83,7 @@ pub struct Membership {
 /// Joins the job whose `mpiexec` or `srun` started this process, if one did. Call it once.
 pub fn join() -> Result<Option<Membership>, JoinError> {
     let Some(launcher) = Launcher::detect() else { return Ok(None) };
-    let (answer, answered) = mpsc::channel();
+    let (is_first, (answer, answered)) = (launcher.rank == 0, mpsc::channel());
     thread::Builder::new().name("mpj-mpi".into()).stack_size(STACK_BYTES).spawn(move || {
         let (_until_finalized, finalized) = mpsc::channel();
         match set_up(&launcher, finalized) {
@@ -95,7 +99,14 @@ pub fn join() -> Result<Option<Membership>, JoinError> {
             Err(error) => _ = answer.send(Err(error)),
         }
     })?;
-    answered.recv().map_err(io::Error::other)?.map(Some)
+    // Only a warning, because another rank may have much to do before its `Init`.
+    let outcome = answered.recv_timeout(DEFAULT_SILENCE).or_else(|_| {
+        if is_first {
+            let _ = io::stderr().write_all(STILL_JOINING.as_bytes());
+        }
+        answered.recv()
+    });
+    outcome.map_err(io::Error::other)?.map(Some)
 }
 
 /// Runs on the keeper's thread. `finalized` ends when that does.

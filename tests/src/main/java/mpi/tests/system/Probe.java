@@ -28,6 +28,7 @@ public final class Probe {
         die(rank);
         break;
       case "stay":
+        MPI.COMM_WORLD.Barrier();
         System.out.println("staying");
         while (true) {
           passAround(rank, size);

@@ -24,6 +24,7 @@ import mpi.tests.support.Jdks;
 import mpi.tests.support.Job;
 import mpi.tests.support.Result;
 import mpi.tests.support.RunningJob;
+import mpi.tests.support.SystemMpi;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
@@ -88,7 +89,7 @@ class DiagnosisTest {
   }
 
   private static Case deadlock(String method, int ranks, String stuck, String... texts) {
-    String headline = "mpjrun: deadlock: " + stuck + " can never go on";
+    String headline = ": deadlock: " + stuck + " can never go on";
     String[] all = Stream.concat(Stream.of(headline), Stream.of(texts)).toArray(String[]::new);
     return program("Deadlocks." + method, ranks, all);
   }
@@ -190,6 +191,15 @@ class DiagnosisTest {
         idlePools.on(JDK_25),
         deadlock("afterMainHasEnded", 2, "ranks 0-1"),
         deadlock("afterAThreadHasEnded", 2, "ranks 0-1"));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> onTheSystemsMpi() {
+    UnaryOperator<Job> through =
+        job -> SystemMpi.MPICH_4.asNativeDevice(job).env("MPJ_MPI_ONLY", "1");
+    return withTwins(
+        deadlock("ring", 3, "ranks 0-2", "0 -> 2 -> 1 -> 0").with("on MPICH", through),
+        mismatch("skippedWithoutFinalize", "rank 1 made no such call").with("on MPICH", through));
   }
 
   @TestFactory
@@ -330,7 +340,7 @@ class DiagnosisTest {
   /** Asserts one report with these texts, in which each call stands on the line that is named. */
   private static void assertExplains(Result result, String... texts) {
     String report = result.stderr();
-    assertEquals(1, report.split("mpjrun: ", -1).length - 1, result::toString);
+    assertEquals(1, report.split("mpj(run)?: ", -1).length - 1, result::toString);
     assertFalse(result.stdout().contains("WARNING"), result::toString);
     new Result(result.exitCode(), result.stdout(), report.replaceAll("\\w+\\.java:\\d+", "@"))
         .assertStderrHas(texts);
