@@ -23,7 +23,7 @@ const GUARD: &str = "=";
 /// Where these are set, `mpiexec` knows the allocation's hosts and slots.
 const SCHEDULER_VARIABLES: [&str; 3] = ["SLURM_JOB_ID", "PE_HOSTFILE", "PBS_NODEFILE"];
 
-/// Without these, Open MPI's `mpiexec` waits for a host that is cut off long after all ranks have ended.
+/// Without these, Open MPI's ssh to a host that is cut off outlives the job, and holds its output open.
 const SSH_OPTIONS: (&str, &str) =
     ("OMPI_MCA_plm_rsh_args", "-o ServerAliveInterval=5 -o ServerAliveCountMax=4");
 

@@ -14,6 +14,7 @@ use std::{mem, thread};
 use mpj_engine::Rank;
 use serde::{Deserialize, Serialize};
 
+use super::launcher::Launcher;
 use super::switchboard::{Order, Report};
 use super::wire::{Wire, lock};
 use crate::control::{self, FromRank, LauncherLink, ToRank};
@@ -70,6 +71,7 @@ struct Doom {
 pub struct Keeper {
     pub rank: Rank,
     pub names: Vec<String>,
+    pub launcher: Launcher,
     pub wire: &'static Mutex<Wire>,
     pub gone: &'static [AtomicBool],
     /// This host's memory, and this rank's slot in it.
@@ -87,6 +89,7 @@ struct Round<'a> {
     stage: Stage,
     doom: Option<Doom>,
     is_stopping: bool,
+    has_lost_host: bool,
     /// On rank 0, the ranks whose leaving the others have yet to hear of.
     departures: Vec<Rank>,
     /// For each rank that this one listens for, the beats since it was heard. Counting them, and not the
@@ -106,6 +109,7 @@ impl Keeper {
             stage: Stage::Running,
             doom: None,
             is_stopping: false,
+            has_lost_host: false,
             departures: Vec::new(),
             silent_beats: vec![0; if self.rank == 0 { self.names.len() } else { 1 }],
             last_beat: now,
@@ -273,6 +277,7 @@ impl Round<'_> {
                 "rank {rank} on the host {host} has not answered for {seconds} seconds, so the job was \
                  ended. It was killed or stopped, or the host is down or cut off"
             );
+            self.has_lost_host = *host != self.keeper.names[self.keeper.rank as usize];
             self.report(Report::Lost(words.clone()));
             self.fail(PATIENCE, 1, words);
         }
@@ -295,6 +300,9 @@ impl Round<'_> {
         if let Some(words) = words {
             // There is nowhere else to say it.
             let _ = io::stderr().write_all(format!("mpj: rank {}: {words}\n", self.keeper.rank).as_bytes());
+        }
+        if self.has_lost_host {
+            self.keeper.launcher.give_up_on_lost_host();
         }
         // The library may wait for a launcher that it cannot reach.
         let _ = thread::Builder::new().spawn(move || {

@@ -1,7 +1,8 @@
 //! Which launcher started this process, and the MPI library that goes with it.
 
-use std::env;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{env, thread};
 
 use super::JoinError;
 use super::library::Library;
@@ -75,8 +76,8 @@ pub struct Launcher {
     convention: &'static Convention,
     pub rank: u32,
     size: Option<u32>,
-    /// The program that started the ranks of this host.
-    program: Option<PathBuf>,
+    /// What started the ranks of this host.
+    process: Option<Ancestor>,
 }
 
 fn number(variable: &str) -> Option<u32> {
@@ -90,17 +91,17 @@ impl Launcher {
             let is_proven = convention.proof.is_none_or(|proof| env::var_os(proof).is_some());
             Some((convention, number(convention.rank).filter(|_| is_proven)?))
         })?;
-        let (setting, mut program) = (format!("{}={rank}", convention.rank), None);
+        let (setting, mut process) = (format!("{}={rank}", convention.rank), None);
         for ancestor in Ancestor::all() {
             if !ancestor.has_setting(&setting) {
-                program = ancestor.program();
+                process = Some(ancestor);
                 break;
             }
             if ancestor.has_thread(THREAD_OF_A_RANK) {
                 return None;
             }
         }
-        Some(Self { convention, rank, size: convention.size.and_then(number), program })
+        Some(Self { convention, rank, size: convention.size.and_then(number), process })
     }
 
     /// Loads the library and initializes it. Gives it with this rank and the number of ranks.
@@ -123,6 +124,21 @@ impl Launcher {
         Ok((library, rank, size))
     }
 
+    fn program(&self) -> Option<PathBuf> {
+        self.process.as_ref()?.program()
+    }
+
+    /// Open MPI 4's `mpiexec` waits without end for a host that is cut off, unless it is told twice to stop.
+    pub fn give_up_on_lost_host(&self) {
+        let is_stubborn = self.program().is_some_and(|program| program.ends_with("orterun"));
+        if let Some(process) = self.process.as_ref().filter(|_| is_stubborn) {
+            for _ in 0..2 {
+                process.terminate();
+                thread::sleep(Duration::from_millis(100));
+            }
+        }
+    }
+
     fn load(&self) -> Result<(PathBuf, Library), JoinError> {
         if let Some(path) = env::var_os(LIBRARY_VARIABLE).filter(|path| !path.is_empty()) {
             return match Library::load(&path) {
@@ -142,7 +158,8 @@ impl Launcher {
 
     /// The launcher's own installation, then what a module has loaded, then what the system has.
     fn candidates(&self) -> Vec<PathBuf> {
-        let prefix = self.program.as_deref().and_then(|program| program.ancestors().nth(2));
+        let program = self.program();
+        let prefix = program.as_deref().and_then(|program| program.ancestors().nth(2));
         let own = prefix.filter(|prefix| *prefix != Path::new("/usr")).into_iter();
         let mut folders: Vec<_> = own.flat_map(|it| [it.join("lib"), it.join("lib64")]).collect();
         folders.extend(env::split_paths(&env::var_os("LD_LIBRARY_PATH").unwrap_or_default()));

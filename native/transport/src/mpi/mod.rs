@@ -86,7 +86,7 @@ pub fn join() -> Result<Option<Membership>, JoinError> {
     let (is_first, (answer, answered)) = (launcher.rank == 0, mpsc::channel());
     thread::Builder::new().name("mpj-mpi".into()).stack_size(STACK_BYTES).spawn(move || {
         let (_until_finalized, finalized) = mpsc::channel();
-        match set_up(&launcher, finalized) {
+        match set_up(launcher, finalized) {
             Ok((membership, keeper)) => {
                 let _ = answer.send(Ok(membership));
                 // Without its keeper, a rank could neither end nor be ended in order.
@@ -110,7 +110,7 @@ pub fn join() -> Result<Option<Membership>, JoinError> {
 }
 
 /// Runs on the keeper's thread. `finalized` ends when that does.
-fn set_up(launcher: &Launcher, finalized: Receiver<()>) -> Result<(Membership, Keeper), JoinError> {
+fn set_up(launcher: Launcher, finalized: Receiver<()>) -> Result<(Membership, Keeper), JoinError> {
     let silence_limit = silence_limit()?;
     let (mut library, rank, size) = foreign::keeping_signal_handlers(|| launcher.start_library())?;
     let agreement = meeting::meet(&mut library, rank)?;
@@ -130,6 +130,7 @@ fn set_up(launcher: &Launcher, finalized: Receiver<()>) -> Result<(Membership, K
     let keeper = Keeper {
         rank,
         names: agreement.names.clone(),
+        launcher,
         wire,
         gone,
         home,

@@ -111,6 +111,13 @@ impl Ancestor {
         fs::read_link(self.0.join("exe")).ok()
     }
 
+    pub fn terminate(&self) {
+        if let Some(id) = self.0.file_name().and_then(|name| name.to_str()?.parse().ok()) {
+            // SAFETY: the call touches no memory.
+            unsafe { libc::kill(id, libc::SIGTERM) };
+        }
+    }
+
     /// Whether it started with this `NAME=value` in its environment.
     pub fn has_setting(&self, setting: &str) -> bool {
         let all = fs::read(self.0.join("environ")).unwrap_or_default();

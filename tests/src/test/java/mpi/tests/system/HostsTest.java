@@ -29,6 +29,7 @@ class HostsTest {
       assertEquals("5 ranks, 3 memories", job(lab).run().assertSuccess().lines().get(0));
 
       Job endless = job(lab).jvmOptions("-Dscenario=stay").env("MPJ_MPI_SILENCE", "4");
+      endless.env("OMPI_MCA_plm_rsh_args", "-o ServerAliveInterval=2 -o ServerAliveCountMax=3");
       try (RunningJob job = endless.start().awaitStdout("staying")) {
         lab.cutOff("gamma");
         job.await().assertFailure("on the host gamma has not answered");
