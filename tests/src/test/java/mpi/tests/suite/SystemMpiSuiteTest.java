@@ -8,6 +8,7 @@ import static mpi.tests.support.SystemMpi.STANDARD_ABI;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.DynamicContainer.dynamicContainer;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import mpi.tests.suite.classic.Lifecycle;
@@ -28,7 +29,12 @@ class SystemMpiSuiteTest {
   @TestFactory
   List<DynamicTest> inFullOverOpenMpisTcp() {
     return Batch.run(
-        3, SuiteTest.ALL, job -> through(OPEN_MPI_4, job).env("OMPI_MCA_btl", "self,tcp"));
+        3,
+        SuiteTest.ALL,
+        job ->
+            through(OPEN_MPI_4, job)
+                .env("OMPI_MCA_btl", "self,tcp")
+                .timeLimit(Duration.ofMinutes(3)));
   }
 
   @TestFactory
