@@ -22,7 +22,9 @@ use crate::os;
 use crate::shm::Segment;
 
 const SHORTEST_PAUSE: Duration = Duration::from_micros(20);
-const LONGEST_PAUSE: Duration = Duration::from_millis(10);
+const LONGEST_PAUSE: Duration = Duration::from_millis(40);
+/// While no thread waits, and frames may need attention.
+const ROUTINE_PAUSE: Duration = Duration::from_millis(10);
 /// A pause is this fraction of the wait so far, which bounds the share of time that polling adds.
 const PAUSES_PER_WAIT: u32 = 8;
 /// So many frames in one look are a stream, which is worth keeping up with.
@@ -124,7 +126,7 @@ impl Keeper {
             round.beat();
             round.meet_doom();
             let is_urgent = is_urgent || round.stage != Stage::Running || round.doom.is_some();
-            let pause = if is_urgent { round.stirred.elapsed() / PAUSES_PER_WAIT } else { LONGEST_PAUSE };
+            let pause = if is_urgent { round.stirred.elapsed() / PAUSES_PER_WAIT } else { ROUTINE_PAUSE };
             thread::park_timeout(pause.clamp(SHORTEST_PAUSE, LONGEST_PAUSE));
         }
     }
