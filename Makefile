@@ -42,7 +42,7 @@ bench-programs: bench-build
 
 test: lint
 	cargo test --workspace --locked
-	RUSTFLAGS="--cfg loom" cargo test --locked --target-dir target/loom --package mpj-transport --lib shm::models
+	RUSTFLAGS="--cfg loom" cargo test --locked --profile dev --target-dir target/loom --package mpj-transport --lib shm::models
 	$(GRADLE) --continue check
 
 SOAK_SECONDS = 600

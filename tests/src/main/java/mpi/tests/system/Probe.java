@@ -28,17 +28,22 @@ public final class Probe {
         die(rank);
         break;
       case "stay":
-        MPI.COMM_WORLD.Barrier();
-        System.out.println("staying");
-        while (true) {
-          passAround(rank, size);
-          Thread.sleep(50);
-        }
+        stay(rank, size);
+        break;
       default:
         overflowTheStack();
         describe(rank, size, Arrays.toString(args) + Arrays.toString(own));
     }
     MPI.Finalize();
+  }
+
+  private static void stay(int rank, int size) throws InterruptedException {
+    MPI.COMM_WORLD.Barrier();
+    System.out.println("staying");
+    while (true) {
+      passAround(rank, size);
+      Thread.sleep(50);
+    }
   }
 
   private static void passAround(int rank, int size) {
