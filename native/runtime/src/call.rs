@@ -145,7 +145,10 @@ impl<'c, 'a> Waiter<'c, 'a> {
             Pause::Spin => hint::spin_loop(),
             Pause::Yield(began) => {
                 MutexGuard::unlocked(&mut call.state, thread::yield_now);
-                call.state.pace.after_yield(began);
+                // Among crowded ranks, sleepers overtake those that yield, which would then all learn to sleep.
+                if !call.process.crowded {
+                    call.state.pace.after_yield(began);
+                }
             }
             Pause::Sleep => self.sleep(task),
         }
