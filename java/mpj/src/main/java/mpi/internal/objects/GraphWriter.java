@@ -88,11 +88,14 @@ final class GraphWriter {
     } else if (layout.kind == ClassLayout.BOX) {
       out.claim(Primitives.width(layout.code));
       Primitives.put(layout.code, value, out.view, data);
-      identifies = true;
     }
     int hash = Handles.NO_HASH;
     if (handles.wantsHash()) {
-      hash = identifies ? hashFrom(data) : PrimitiveArrays.hash(value);
+      if (layout.kind == ClassLayout.BOX) {
+        hash = value.hashCode();
+      } else {
+        hash = identifies ? hashFrom(data) : PrimitiveArrays.hash(value);
+      }
     }
     int entry = handles.findOrAdd(value, hash, nextHandle);
     if (entry >= 0) {

@@ -100,7 +100,11 @@ final class PrimitiveArrays {
       }
       return values;
     }
-    Object array = Array.newInstance(layout.type.getComponentType(), length);
+    // Reflection is slower, which shows on the rows of a matrix.
+    Object array =
+        code == 'D'
+            ? new double[length]
+            : Array.newInstance(layout.type.getComponentType(), length);
     if (length > NATIVE_COPY_LENGTH) {
       Native.unpack(array, nativeType(code), 0, length, null, in.bytes, at);
     } else {
