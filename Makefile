@@ -1,5 +1,5 @@
 GRADLE := gradle/run.sh --no-daemon --console=plain
-SCRIPTS = .ci/run $(wildcard bin/*.sh bin/mpjboot bin/mpjhalt gradle/*.sh tests/*.sh native/launcher/src/cluster/*.sh)
+SCRIPTS = .ci/run $(wildcard bin/*.sh bin/mpjboot bin/mpjhalt gradle/*.sh gradle/cross/*.sh tests/*.sh native/launcher/src/cluster/*.sh)
 
 .PHONY: dist install demo bench test lint format clean
 .NOTPARALLEL:

@@ -3,15 +3,26 @@
 
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/mpj-rs
 
-# install_tool FOLDER PACKAGE [--with-deps]: installs a conda-forge package in $tools/FOLDER, unless it is there.
-install_tool() {
-  [ -d "$tools/$1/bin" ] && return
-  if ! command -v micromamba >/dev/null; then
-    echo "Cannot install $2: micromamba is not on the PATH." >&2
-    return 1
-  fi
-  echo "Installing $2 in $tools/$1" >&2
-  alone=--no-deps
+# install_tool FOLDER PACKAGE=VERSION [--with-deps]: adds a conda-forge package to $tools/FOLDER, unless it is there.
+install_tool() (
+  folder=$tools/$1 package=$2 alone=--no-deps
   [ "${3-}" != --with-deps ] || alone=
-  micromamba create --quiet --yes --prefix "$tools/$1" --channel conda-forge ${alone:+"$alone"} "$2" >&2
-}
+  is_installed() {
+    set -- "$folder/conda-meta/${package%=*}-${package#*=}"[.-]*json
+    [ -f "$1" ]
+  }
+  is_installed && exit
+  if ! command -v micromamba >/dev/null; then
+    echo "Cannot install $package: micromamba is not on the PATH." >&2
+    exit 1
+  fi
+  # Several steps of a build may ask at once.
+  mkdir -p "$tools"
+  exec 9>"$tools/lock"
+  ! command -v flock >/dev/null || flock 9
+  is_installed && exit
+  echo "Installing $package in $folder" >&2
+  action=create
+  [ ! -d "$folder/conda-meta" ] || action=install
+  micromamba "$action" --quiet --yes --prefix "$folder" --channel conda-forge ${alone:+"$alone"} "$package" >&2
+)
