@@ -5,7 +5,7 @@
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::marker::PhantomData;
-use std::net::{Shutdown, TcpListener};
+use std::net::TcpListener;
 use std::process::Command;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
@@ -83,8 +83,7 @@ impl<Out: Serialize, In: DeserializeOwned> LinkEnd<Out, In> {
 
     /// Makes `receive` fail once it has given the messages that are on their way.
     pub fn close(&self) {
-        // It fails only if the link is closed already.
-        let _ = self.channel.shutdown(Shutdown::Both);
+        os::close_channel(&self.channel);
     }
 }
 

@@ -42,19 +42,20 @@ pub fn claim(name: &str) -> io::Result<Option<OwnedFd>> {
 }
 
 fn name_of(number: RawFd) -> io::Result<String> {
-    let (device, inode) = identity(number)?;
+    let [device, inode] = identity(number)?;
     Ok(format!("{number}:{device}:{inode}"))
 }
 
-/// What tells one open file, pipe or socket from all others.
-pub(super) fn identity(number: RawFd) -> io::Result<(libc::dev_t, libc::ino_t)> {
+/// What tells one open file, pipe or channel from all others. macOS gives zeros for memory and TCP sockets.
+#[allow(clippy::unnecessary_cast, reason = "the types differ by platform")]
+pub(super) fn identity(number: RawFd) -> io::Result<[u64; 2]> {
     let mut status = MaybeUninit::uninit();
     // SAFETY: `fstat` accepts any number, and fills `status` when it succeeds.
     let status = unsafe {
         check(libc::fstat(number, status.as_mut_ptr()))?;
         status.assume_init()
     };
-    Ok((status.st_dev, status.st_ino))
+    Ok([status.st_dev as u64, status.st_ino as u64])
 }
 
 pub(super) fn check(result: libc::c_int) -> io::Result<libc::c_int> {

@@ -34,7 +34,9 @@ pub fn raise_open_file_limit() -> u64 {
     // SAFETY: both calls get a valid `rlimit`.
     unsafe {
         libc::getrlimit(libc::RLIMIT_NOFILE, &mut limit);
-        let raised = libc::rlimit { rlim_cur: limit.rlim_max, ..limit };
+        // macOS shows no hard limit, but refuses a soft one above its `OPEN_MAX`.
+        let most = if cfg!(target_os = "macos") { limit.rlim_max.min(10240) } else { limit.rlim_max };
+        let raised = libc::rlimit { rlim_cur: most.max(limit.rlim_cur), ..limit };
         if libc::setrlimit(libc::RLIMIT_NOFILE, &raised) == 0 { raised.rlim_cur } else { limit.rlim_cur }
     }
 }

@@ -1,10 +1,15 @@
-//! Anonymous shared memory: it has no name to leave behind, and the size of `/dev/shm` does not
-//! limit it.
+//! Anonymous shared memory, which has no name to leave behind.
 
 use std::fs::File;
 use std::io;
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::ptr::{self, NonNull};
+
+use super::system;
+
+/// macOS rounds a file in memory up to whole pages. So each is made a multiple of any page size, and its last
+/// word tells the size that was asked for.
+const LARGEST_PAGE: usize = 64 << 10;
 
 /// A mapping that other processes reach by inheriting its descriptor. It starts as zeros, and a
 /// page costs memory only once it is touched.
@@ -13,6 +18,7 @@ pub struct SharedMemory {
     file: File,
     start: NonNull<u8>,
     size: usize,
+    mapped: usize,
 }
 
 // SAFETY: the mapping belongs to no thread, and this type hands out only its address.
@@ -22,30 +28,40 @@ unsafe impl Sync for SharedMemory {}
 
 impl SharedMemory {
     pub fn create(size: usize) -> io::Result<Self> {
-        // The system call, because glibc has a wrapper only from 2.27.
-        // SAFETY: the name is a valid C string.
-        let descriptor = unsafe { libc::syscall(libc::SYS_memfd_create, c"mpj".as_ptr(), libc::MFD_CLOEXEC) };
-        if descriptor < 0 {
-            return Err(io::Error::last_os_error());
-        }
-        // SAFETY: the descriptor is new, so nothing else owns it.
-        let file = unsafe { File::from_raw_fd(descriptor as _) };
-        file.set_len(size as u64)?;
-        Self::map(file.into())
+        let file = system::create_memory_file()?;
+        file.set_len((size + size_of::<usize>()).next_multiple_of(LARGEST_PAGE) as u64)?;
+        let mut memory = Self::map_file(file)?;
+        // SAFETY: the word is inside the mapping, which no other process has yet.
+        unsafe { memory.last_word().write(size) };
+        memory.size = size;
+        Ok(memory)
     }
 
     /// Maps all of the memory that another process created.
     pub fn map(descriptor: OwnedFd) -> io::Result<Self> {
-        let file = File::from(descriptor);
-        let size = file.metadata()?.len() as usize;
+        let mut memory = Self::map_file(descriptor.into())?;
+        // SAFETY: the word is inside the mapping, and nobody writes to it any more.
+        memory.size = unsafe { memory.last_word().read() }.min(memory.mapped);
+        Ok(memory)
+    }
+
+    fn map_file(file: File) -> io::Result<Self> {
+        let mapped = file.metadata()?.len() as usize;
+        if !mapped.is_multiple_of(LARGEST_PAGE) {
+            return Err(io::Error::other("the shared memory was not made by mpj-rs"));
+        }
         let access = libc::PROT_READ | libc::PROT_WRITE;
-        // SAFETY: the kernel picks the address, so no existing mapping is replaced.
+        // SAFETY: the kernel picks the address, so no existing mapping is replaced. It refuses a length of zero.
         let start =
-            unsafe { libc::mmap(ptr::null_mut(), size, access, libc::MAP_SHARED, file.as_raw_fd(), 0) };
+            unsafe { libc::mmap(ptr::null_mut(), mapped, access, libc::MAP_SHARED, file.as_raw_fd(), 0) };
         match NonNull::new(start.cast()) {
-            Some(address) if start != libc::MAP_FAILED => Ok(Self { file, start: address, size }),
+            Some(address) if start != libc::MAP_FAILED => Ok(Self { file, start: address, size: 0, mapped }),
             _ => Err(io::Error::last_os_error()),
         }
+    }
+
+    fn last_word(&self) -> *mut usize {
+        self.start.as_ptr().wrapping_add(self.mapped - size_of::<usize>()).cast()
     }
 
     /// Maps the same memory once more.
@@ -70,7 +86,7 @@ impl AsFd for SharedMemory {
 
 impl Drop for SharedMemory {
     fn drop(&mut self) {
-        // SAFETY: this is the range that `map` mapped, and users of the address hold `self`.
-        unsafe { libc::munmap(self.start.as_ptr().cast(), self.size) };
+        // SAFETY: this is the range that was mapped, and users of the address hold `self`.
+        unsafe { libc::munmap(self.start.as_ptr().cast(), self.mapped) };
     }
 }

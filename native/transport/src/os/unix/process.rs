@@ -96,6 +96,10 @@ pub fn word_from_bytes(bytes: &[u8]) -> OsString {
 
 /// Lets a JVM decode arguments and paths beyond ASCII, which it replaces under the C locale.
 pub fn allow_non_ascii(command: &mut Command) {
+    // There a JVM always takes them as UTF-8.
+    if cfg!(target_os = "macos") {
+        return;
+    }
     let setting = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(|name| {
         let given = command.get_envs().find(|(given, _)| *given == name).and_then(|(_, value)| value);
         Some((

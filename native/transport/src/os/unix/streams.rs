@@ -2,14 +2,23 @@
 
 use std::fs::File;
 use std::io::{self, ErrorKind, PipeReader, Read, Write};
+use std::net::Shutdown;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 use std::time::{Duration, Instant};
 use std::{mem, ptr, thread};
 
 use super::inherit::{check, identity};
+use super::system::{self, poll_devices};
 
 /// A two-way byte stream that has no name, so that only a process that inherits an end can use it.
 pub type Channel = std::os::unix::net::UnixStream;
+
+/// Ends the channel in both directions. A thread that is reading it still gets what has arrived.
+pub fn close_channel(channel: &Channel) {
+    system::protect_unread_bytes(channel);
+    // It fails only if the channel is closed already.
+    let _ = channel.shutdown(Shutdown::Both);
+}
 
 /// Waits until a read would not block, and tells whether that came within `limit`.
 pub fn wait_readable(source: &impl AsFd, limit: Option<Duration>) -> io::Result<bool> {
@@ -21,17 +30,22 @@ pub(super) fn poll<const N: usize>(
     events: i16,
     limit: Option<Duration>,
 ) -> io::Result<[bool; N]> {
-    let deadline = limit.and_then(|limit| Instant::now().checked_add(limit));
     let mut files = files.map(|file| libc::pollfd { fd: file.as_raw_fd(), events, revents: 0 });
+    poll_all(&mut files, limit)?;
+    Ok(files.map(|file| file.revents != 0))
+}
+
+pub(super) fn poll_all(files: &mut [libc::pollfd], limit: Option<Duration>) -> io::Result<()> {
+    let deadline = limit.and_then(|limit| Instant::now().checked_add(limit));
     loop {
         let milliseconds = deadline.map_or(-1, |deadline| {
             let left = deadline.saturating_duration_since(Instant::now());
             left.as_micros().div_ceil(1000).try_into().unwrap_or(i32::MAX)
         });
-        // SAFETY: the array has `N` entries.
-        match check(unsafe { libc::poll(files.as_mut_ptr(), N as _, milliseconds) }) {
+        // SAFETY: the slice has so many entries.
+        match check(unsafe { libc::poll(files.as_mut_ptr(), files.len() as _, milliseconds) }) {
             Err(error) if error.kind() == ErrorKind::Interrupted => {}
-            result => return result.map(|_| files.map(|file| file.revents != 0)),
+            result => return result.map(drop),
         }
     }
 }
@@ -50,13 +64,17 @@ pub fn drain_pipe(
             length => deliver(&chunk[..length]),
         }
     }
-    let mut held: libc::c_int = 0;
-    // SAFETY: this request writes one `int`.
-    check(unsafe { libc::ioctl(pipe.as_raw_fd(), libc::FIONREAD, &mut held) })?;
-    chunk.resize(held as usize, 0);
+    chunk.resize(unread_bytes(pipe)?, 0);
     pipe.read_exact(&mut chunk)?;
     deliver(&chunk);
     Ok(())
+}
+
+pub(super) fn unread_bytes(source: &impl AsRawFd) -> io::Result<usize> {
+    let mut count: libc::c_int = 0;
+    // SAFETY: this request writes one `int`.
+    check(unsafe { libc::ioctl(source.as_raw_fd(), libc::FIONREAD, &mut count) })?;
+    Ok(count as usize)
 }
 
 /// An unbuffered handle on a standard stream.
@@ -71,7 +89,7 @@ pub fn write_fully(mut file: &File, mut bytes: &[u8]) -> io::Result<()> {
             Ok(0) => return Err(ErrorKind::WriteZero.into()),
             Ok(length) => bytes = &bytes[length..],
             Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {
-                poll([file.as_fd()], libc::POLLOUT, None)?;
+                poll_devices([file.as_fd()], libc::POLLOUT)?;
             }
             Err(error) => return Err(error),
         }
@@ -81,7 +99,8 @@ pub fn write_fully(mut file: &File, mut bytes: &[u8]) -> io::Result<()> {
 
 /// Whether standard output and standard error lead to one terminal, pipe or file.
 pub fn output_streams_are_one() -> bool {
-    matches!((identity(libc::STDOUT_FILENO), identity(libc::STDERR_FILENO)), (Ok(out), Ok(err)) if out == err)
+    let streams = [libc::STDOUT_FILENO, libc::STDERR_FILENO].map(identity);
+    matches!(streams, [Ok(out), Ok(err)] if out == err && out != [0, 0])
 }
 
 /// Reads what is typed at the terminal, or gives 0 at its end or at `stop`'s. In a background job it
@@ -95,7 +114,7 @@ pub fn read_terminal(mut terminal: &File, stop: &PipeReader, typed: &mut [u8]) -
         libc::sigaddset(&mut signals, libc::SIGTTIN);
         libc::pthread_sigmask(libc::SIG_BLOCK, &signals, ptr::null_mut());
     }
-    while !poll([terminal.as_fd(), stop.as_fd()], libc::POLLIN, None)?[1] {
+    while !poll_devices([terminal.as_fd(), stop.as_fd()], libc::POLLIN)?[1] {
         match terminal.read(typed) {
             // Nothing announces the move to the foreground.
             Err(error) if error.raw_os_error() == Some(libc::EIO) => {

@@ -4,9 +4,9 @@ use std::io;
 use std::net::TcpStream;
 use std::os::fd::{AsFd, AsRawFd, FromRawFd, OwnedFd};
 
-use super::Channel;
-use super::inherit::check;
-use super::streams::poll;
+use crate::os::unix::Channel;
+use crate::os::unix::inherit::check;
+use crate::os::unix::streams::poll;
 
 const BATCH: usize = 64;
 
