@@ -217,7 +217,8 @@ impl Bells {
         if cursors.head() >= claimed {
             return Answer::Complete;
         }
-        attention.asked.store(true, Ordering::Relaxed);
+        // A plain store would hide from the next look what a rank that has just asked wrote before.
+        attention.asked.swap(true, Ordering::SeqCst);
         Answer::Partial
     }
 

@@ -128,7 +128,12 @@ final class FieldTable {
   /** Whether instances can be made. Found late, as it is slow and a sender does not need it. */
   boolean findConstructor() throws ReflectiveOperationException {
     if (constructor == null) {
-      constructor = isRecord ? canonicalConstructor() : Jvm.serializationConstructor(type);
+      // Only once: a second thread's order could be read before its elements are visible.
+      synchronized (this) {
+        if (constructor == null) {
+          constructor = isRecord ? canonicalConstructor() : Jvm.serializationConstructor(type);
+        }
+      }
     }
     return constructor != null;
   }
