@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use crate::heap::Heap;
 use crate::reduce::Kernel;
-use crate::{Element, Error, Layout, Result};
+use crate::{Copier, Element, Error, Layout, Result, copy};
 
 /// The most that one visit to an array copies or reduces, because a visit stops the JVM's collector.
 pub(crate) const VISIT_BYTES: usize = 64 * 1024;
@@ -16,6 +16,10 @@ pub(crate) const STACK_BYTES: usize = 64;
 pub trait Array {
     /// Never called during a visit.
     fn read(&self, position: usize, out: &mut [u8]);
+    /// Like [`Self::read`], by the given means.
+    fn read_by(&self, position: usize, out: &mut [u8], copier: Copier) {
+        self.visit(&mut |array| copier(out, &array[position..][..out.len()]));
+    }
     /// Never called during a visit.
     fn write(&self, position: usize, data: &[u8]);
     /// Shows the whole array to `visitor`, which may visit another array but must not wait.
@@ -48,11 +52,11 @@ impl Bytes<Heap> {
 
 impl<S: AsRef<[u8]> + AsMut<[u8]>> Array for Bytes<S> {
     fn read(&self, position: usize, out: &mut [u8]) {
-        out.copy_from_slice(&self.0.borrow().as_ref()[position..][..out.len()]);
+        copy(out, &self.0.borrow().as_ref()[position..][..out.len()]);
     }
 
     fn write(&self, position: usize, data: &[u8]) {
-        self.0.borrow_mut().as_mut()[position..][..data.len()].copy_from_slice(data);
+        copy(&mut self.0.borrow_mut().as_mut()[position..][..data.len()], data);
     }
 
     fn visit(&self, visitor: &mut dyn FnMut(&[u8])) {
@@ -121,6 +125,15 @@ impl<'a> Buffer<'a> {
         }
     }
 
+    /// Like [`Self::read`], by the given means unless the elements have gaps.
+    pub(crate) fn read_by(&self, offset: usize, out: &mut [u8], copier: Copier) {
+        if self.layout.is_some() {
+            return self.read(offset, out);
+        }
+        assert!(offset + out.len() <= self.bytes);
+        self.array.read_by(self.position(offset), out, copier);
+    }
+
     #[inline(always)]
     pub(crate) fn write(&self, offset: usize, data: &[u8]) {
         assert!(offset + data.len() <= self.bytes);
@@ -164,8 +177,7 @@ impl<'a> Buffer<'a> {
                 target.write(offset, &stage);
             }
             (None, None) => self.visit_with(target, &mut |from, to| {
-                to[target.position(offset)..][..length]
-                    .copy_from_slice(&from[self.position(offset)..][..length]);
+                copy(&mut to[target.position(offset)..][..length], &from[self.position(offset)..][..length]);
             }),
             (Some(layout), None) => self.visit_with(target, &mut |from, to| {
                 layout.gather(from, self.start, offset, &mut to[target.position(offset)..][..length]);

@@ -23,8 +23,19 @@ impl Element {
     #[inline]
     pub fn from_code(code: u8) -> Option<Self> {
         use Element::*;
-        let all = [Byte, Char, Short, Boolean, Int, Long, Float, Double, Packed, Object];
-        all.get(usize::from(code).wrapping_sub(1)).copied()
+        Some(match code {
+            1 => Byte,
+            2 => Char,
+            3 => Short,
+            4 => Boolean,
+            5 => Int,
+            6 => Long,
+            7 => Float,
+            8 => Double,
+            9 => Packed,
+            10 => Object,
+            _ => return None,
+        })
     }
 
     /// Bytes of one element of the array that carries it. Objects are carried as bytes.
@@ -35,12 +46,14 @@ impl Element {
 
     #[inline]
     pub fn size_log2(self) -> u32 {
-        match self {
-            Self::Byte | Self::Boolean | Self::Packed | Self::Object => 0,
-            Self::Char | Self::Short => 1,
-            Self::Int | Self::Float => 2,
-            Self::Long | Self::Double => 3,
+        // Two bits for each, in a number: a table in memory would be one more load in every call.
+        const fn at(element: Element, log2: u32) -> u32 {
+            log2 << (2 * element as u32)
         }
+        use Element::*;
+        const SIZES: u32 =
+            at(Char, 1) | at(Short, 1) | at(Int, 2) | at(Float, 2) | at(Long, 3) | at(Double, 3);
+        SIZES >> (2 * self as u32) & 3
     }
 }
 

@@ -190,7 +190,7 @@ impl<T: Transport> Engine<T> {
                     self.add_bytes(to, if header.is_envelope() { header.bytes } else { 0 });
                 }
             }
-            Posted::Gone => self.on_undeliverable(to, header),
+            Posted::Gone => self.on_undeliverable(to, &{ *header }),
         }
         self.activity += 1;
         true

@@ -233,7 +233,7 @@ impl<T: Transport> Engine<T> {
     #[inline(always)]
     pub(crate) fn post_receive(&mut self, expectation: Expectation) -> Key {
         let Some(key) = self.inbound.unexpected.take(&expectation.pattern) else {
-            let key = self.inbound.records.insert(Record::new(Some(expectation)));
+            let key = self.inbound.records.insert_with(|| Record::new(Some(expectation)));
             self.inbound.posted.push(expectation.pattern, key);
             return key;
         };
@@ -274,7 +274,7 @@ impl<T: Transport> Engine<T> {
     /// Moves the envelope at the head of the transport into a posted receive's record, or a new one.
     #[inline]
     fn open_record(&mut self, receive: Option<Key>, from: Rank, header: &Header) -> Option<Key> {
-        let key = receive.unwrap_or_else(|| self.inbound.records.insert(Record::new(None)));
+        let key = receive.unwrap_or_else(|| self.inbound.records.insert_with(|| Record::new(None)));
         let record = &mut self.inbound.records[key];
         (record.header, record.from, record.missing) = (*header, from, header.bytes);
         if self.store_piece(key, from)? > 0 {

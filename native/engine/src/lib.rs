@@ -7,6 +7,7 @@
 mod buffer;
 pub mod collective;
 mod communicator;
+mod copy;
 pub mod diagnosis;
 mod element;
 mod ending;
@@ -30,6 +31,7 @@ mod wait;
 
 pub use buffer::{Array, Buffer, Bytes};
 pub use communicator::{Comm, World};
+pub use copy::{Copier, copy};
 pub use element::Element;
 pub use ending::Flush;
 pub use engine::{Engine, Settings};

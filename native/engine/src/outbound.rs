@@ -12,7 +12,7 @@ use crate::collective::Kind;
 use crate::flow::cost;
 use crate::frame::kind;
 use crate::heap::Heap;
-use crate::{Array, Buffer, Bytes, Engine, Header, Posted, Rank, Result, Transport, Wait};
+use crate::{Buffer, Bytes, Engine, Header, Posted, Rank, Result, Transport, Wait};
 
 /// How many frames one round of chores sends to each rank.
 const FRAMES_PER_CHORE: usize = 16;
@@ -127,8 +127,8 @@ impl<T: Transport> Sending<T> {
         }
     }
 
-    /// Sends one frame to each receiver, if it can. `read` copies out the message from an offset on.
-    pub fn pump(&mut self, engine: &mut Engine<T>, read: &dyn Fn(usize, &mut [u8])) -> Pumped {
+    /// Sends one frame of the message to each receiver, if it can.
+    pub fn pump(&mut self, engine: &mut Engine<T>, message: &Buffer<'_>) -> Pumped {
         if self.needs_match(&engine.outbound) {
             return Pumped::Unmatched;
         }
@@ -137,11 +137,11 @@ impl<T: Transport> Sending<T> {
         }
         let header =
             if self.announced { Header::control(kind::PIECE, self.envelope.id, 0) } else { self.envelope };
-        let mut piece = self.piece.take().unwrap_or_else(|| self.cut_piece(engine, &header, read));
+        let mut piece = self.piece.take().unwrap_or_else(|| self.cut_piece(engine, &header, message));
         while let Some(&to) = self.to.get(piece.served) {
             let posted = match &piece.staged {
                 Some(staged) => engine.transport.post_staged(to, &header, staged),
-                None => engine.transport.post(to, &header, piece.length, |out| read(self.sent, out)),
+                None => engine.transport.post(to, &header, piece.length, |out| message.read(self.sent, out)),
             };
             if !engine.count_posted(to, &header, posted) {
                 self.piece = Some(piece);
@@ -162,18 +162,15 @@ impl<T: Transport> Sending<T> {
         if self.is_all_sent() && !self.needs_match(&engine.outbound) { Pumped::Done } else { Pumped::Moved }
     }
 
-    fn cut_piece(
-        &self,
-        engine: &mut Engine<T>,
-        header: &Header,
-        read: &dyn Fn(usize, &mut [u8]),
-    ) -> Piece<T> {
+    fn cut_piece(&self, engine: &mut Engine<T>, header: &Header, message: &Buffer<'_>) -> Piece<T> {
         let total = self.envelope.bytes as usize;
         let remaining = if header.kind == kind::OFFER { 0 } else { total - self.sent };
         let limit = self.to.iter().map(|&to| engine.transport.inline_limit(to)).min().unwrap_or(0);
         if remaining > limit
             && let Some((staged, length)) =
-                engine.transport.stage(&self.to, remaining, total, |out| read(self.sent, out))
+                engine
+                    .transport
+                    .stage(&self.to, remaining, total, |out, copier| message.read_by(self.sent, out, copier))
         {
             return Piece { length, staged: Some(staged), served: 0 };
         }
@@ -331,7 +328,8 @@ impl<T: Transport> Engine<T> {
             let mut detached =
                 self.outbound.detached.remove(&id).expect("the backlog holds detached messages");
             let Detached { sending, rest, skipped, parked } = &mut detached;
-            let pumped = sending.pump(self, &|offset, out| rest.read(offset - *skipped, out));
+            let (start, bytes) = (-(*skipped as isize), *skipped + rest.len());
+            let pumped = sending.pump(self, &Buffer { array: rest, start, bytes, ..Buffer::EMPTY });
             if matches!(pumped, Pumped::Done | Pumped::Unmatched) {
                 queue.pop_front();
                 *parked = true;

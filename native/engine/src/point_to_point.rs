@@ -176,7 +176,7 @@ impl<T: Transport> Task<T> for SendTask<'_, T> {
         let pumped = if !sending.announced && engine.outbound.is_backlogged(self.to) {
             Pumped::Full(self.to)
         } else {
-            sending.pump(engine, &|offset, out| self.buffer.read(offset, out))
+            sending.pump(engine, self.buffer)
         };
         match pumped {
             Pumped::Done => return Some(Ok(None)),

@@ -44,8 +44,8 @@ impl Op {
     #[inline]
     pub fn from_code(code: u8) -> Option<Self> {
         use Op::*;
-        let all = [Max, Min, Sum, Prod, Land, Band, Lor, Bor, Lxor, Bxor, MaxLoc, MinLoc, User];
-        all.get(usize::from(code).wrapping_sub(1)).copied()
+        static ALL: [Op; 13] = [Max, Min, Sum, Prod, Land, Band, Lor, Bor, Lxor, Bxor, MaxLoc, MinLoc, User];
+        ALL.get(usize::from(code).wrapping_sub(1)).copied()
     }
 
     #[inline]

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use crate::Header;
+use crate::{Copier, Header};
 
 /// A rank in the whole job.
 pub type Rank = u32;
@@ -39,15 +39,15 @@ pub trait Transport {
     /// Sends a frame whose payload `fill` writes in place.
     fn post(&mut self, to: Rank, header: &Header, length: usize, fill: impl FnOnce(&mut [u8])) -> Posted;
 
-    /// Has `fill` write the next piece of a message of `total` bytes, and returns it with its length.
-    /// That is `remaining` or a multiple of [`PIECE_ALIGNMENT`]. `None` means that the piece should be
-    /// posted inline.
+    /// Has `fill` write the next piece of a message of `total` bytes, best with the copier that it is given,
+    /// and returns the piece with its length. That is `remaining` or a multiple of [`PIECE_ALIGNMENT`].
+    /// `None` means that the piece should be posted inline.
     fn stage(
         &mut self,
         readers: &[Rank],
         remaining: usize,
         total: usize,
-        fill: impl FnOnce(&mut [u8]),
+        fill: impl FnOnce(&mut [u8], Copier),
     ) -> Option<(Self::Staged, usize)>;
 
     /// To be called for each reader until the result is not [`Posted::Full`].

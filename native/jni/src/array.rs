@@ -6,13 +6,15 @@ use std::ops::Range;
 use std::{ptr, slice};
 
 use jni::sys::{JNI_ABORT, jint, jsize};
-use mpj_engine::{Array, Element, Error};
+use mpj_engine::{Array, Element, Error, copy};
 
 use crate::entry::Outcome;
 use crate::env::{Env, Object, jni};
 
 /// Up to here one JNI call that copies beats the two that pin.
-const REGION_BYTES: usize = 1024;
+const REGION_BYTES: usize = 512;
+/// The same for bytes, which the JVM copies as the C library does.
+const BYTE_REGION_BYTES: usize = 2048;
 
 const UNKNOWN: usize = usize::MAX;
 
@@ -96,8 +98,8 @@ impl JavaArray {
     #[inline]
     fn suits_region(&self, other: &[u8]) -> bool {
         let size = self.element.size();
-        self.direct.is_null()
-            && (size == 1 || other.len() <= REGION_BYTES && other.as_ptr().addr() & (size - 1) == 0)
+        let limit = if size == 1 { BYTE_REGION_BYTES } else { REGION_BYTES };
+        self.direct.is_null() && other.len() <= limit && other.as_ptr().addr() & (size - 1) == 0
     }
 
     #[inline]
@@ -120,7 +122,7 @@ impl Array for JavaArray {
     fn read(&self, position: usize, out: &mut [u8]) {
         use Element::*;
         if !self.suits_region(out) {
-            return self.visit(&mut |array| out.copy_from_slice(&array[position..][..out.len()]));
+            return self.visit(&mut |array| copy(out, &array[position..][..out.len()]));
         }
         region!(self, position, out.len(), out.as_mut_ptr(),
             Byte | Packed | Object => GetByteArrayRegion, Char => GetCharArrayRegion, Short => GetShortArrayRegion,
@@ -132,7 +134,7 @@ impl Array for JavaArray {
     fn write(&self, position: usize, data: &[u8]) {
         use Element::*;
         if !self.suits_region(data) {
-            return self.visit_mut(&mut |array| array[position..][..data.len()].copy_from_slice(data));
+            return self.visit_mut(&mut |array| copy(&mut array[position..][..data.len()], data));
         }
         region!(self, position, data.len(), data.as_ptr(),
             Byte | Packed | Object => SetByteArrayRegion, Char => SetCharArrayRegion, Short => SetShortArrayRegion,

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use mpj_engine::{Frame, Header, Posted, Rank, Transport};
+use mpj_engine::{Copier, Frame, Header, Posted, Rank, Transport};
 
 use crate::remote::{Remote, RemoteLease};
 use crate::shm::Endpoint;
@@ -112,7 +112,7 @@ impl Spread {
         readers: &[Rank],
         remaining: usize,
         total: usize,
-        fill: impl FnOnce(&mut [u8]),
+        fill: impl FnOnce(&mut [u8], Copier),
     ) -> Option<(Staged, usize)> {
         let slots: Vec<u32> = readers.iter().filter_map(|&rank| self.slots[rank as usize]).collect();
         if slots.is_empty() {
@@ -121,10 +121,13 @@ impl Spread {
         let is_mixed = slots.len() < readers.len();
         let remaining = if is_mixed { remaining.min(self.frame_limit) } else { remaining };
         let mut copy = Vec::new();
-        let (local, length) = local.stage(&slots, remaining, total, |out| {
-            fill(out);
+        let (local, length) = local.stage(&slots, remaining, total, |out, copier| {
             if is_mixed {
-                copy = out.to_vec();
+                copy = vec![0; out.len()];
+                fill(&mut copy, mpj_engine::copy);
+                copier(out, &copy);
+            } else {
+                fill(out, copier);
             }
         })?;
         Some((Staged { local, copy }, length))
@@ -149,7 +152,9 @@ impl Transport for Router {
             return self.local.post(slot, header, length, fill);
         }
         let mut fill = Some(fill);
-        self.remote().post(to, header, length, &mut |out| fill.take().expect("a frame is filled once")(out))
+        // A copy, so that the header of a local frame can stay in registers.
+        self.remote()
+            .post(to, &{ *header }, length, &mut |out| fill.take().expect("a frame is filled once")(out))
     }
 
     #[inline]
@@ -158,7 +163,7 @@ impl Transport for Router {
         readers: &[Rank],
         remaining: usize,
         total: usize,
-        fill: impl FnOnce(&mut [u8]),
+        fill: impl FnOnce(&mut [u8], Copier),
     ) -> Option<(Staged, usize)> {
         if let Some(spread) = &self.spread {
             return spread.stage(&mut self.local, readers, remaining, total, fill);
@@ -171,7 +176,7 @@ impl Transport for Router {
     fn post_staged(&mut self, to: Rank, header: &Header, Staged { local, copy }: &Staged) -> Posted {
         match self.slot(to) {
             Some(slot) => self.local.post_staged(slot, header, local),
-            None => self.remote().post(to, header, copy.len(), &mut |out| out.copy_from_slice(copy)),
+            None => self.remote().post(to, header, copy.len(), &mut |out| mpj_engine::copy(out, copy)),
         }
     }
 

@@ -210,7 +210,7 @@ impl<T: Transport> Context<'_, T> {
                 return true;
             }
             let mut sending = engine.begin_sending(envelope, &to[served..], false);
-            if sending.pump(engine, &|offset, out| buffer.read(offset, out)) == Pumped::Done {
+            if sending.pump(engine, &buffer) == Pumped::Done {
                 return true;
             }
             self.at.sends.push((sending, from));
@@ -223,7 +223,7 @@ impl<T: Transport> Context<'_, T> {
         let before = self.engine.activity;
         self.at.sends.retain_mut(|(sending, place)| {
             let buffer = self.store.get(*place, self.lent).0;
-            let is_done = sending.pump(self.engine, &|offset, out| buffer.read(offset, out)) == Pumped::Done;
+            let is_done = sending.pump(self.engine, &buffer) == Pumped::Done;
             self.engine.activity += u64::from(is_done);
             !is_done
         });

@@ -142,13 +142,19 @@ impl Transport for Link {
         _: &[Rank],
         remaining: usize,
         _: usize,
-        fill: impl FnOnce(&mut [u8]),
+        fill: impl FnOnce(&mut [u8], mpj_engine::Copier),
     ) -> Option<(Payload, usize)> {
         let (limits, taken) = (self.network.limits, self.mailbox(self.rank).chunks_taken.clone());
         (taken.get() < limits.chunks).then(|| {
             taken.update(|chunks| chunks + 1);
             let length = remaining.min(limits.chunk_bytes);
-            (Payload::Pooled(Rc::new(Chunk { bytes: filled(length, fill), taken })), length)
+            (
+                Payload::Pooled(Rc::new(Chunk {
+                    bytes: filled(length, |out| fill(out, mpj_engine::copy)),
+                    taken,
+                })),
+                length,
+            )
         })
     }
 

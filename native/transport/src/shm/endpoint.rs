@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use mpj_engine::{Frame, Header, Posted, Rank, Transport};
+use mpj_engine::{Copier, Frame, Header, Posted, Rank, Transport};
 
 use super::inbox::{INLINE_LIMIT, Label};
 use super::pool::{ChunkRef, Lease, Pool};
@@ -46,7 +46,8 @@ impl Endpoint {
     /// Among all processes that map this segment, there must be only one endpoint with this rank, ever.
     pub unsafe fn new(segment: Segment, rank: u32) -> Self {
         let seen_heads = vec![0; segment.ranks() as usize];
-        Self { segment: Box::leak(Box::new(segment)), rank, head: 0, seen_heads, pool: Pool::new(rank) }
+        let pool = Pool::new(rank, segment.ranks());
+        Self { segment: Box::leak(Box::new(segment)), rank, head: 0, seen_heads, pool }
     }
 
     pub fn bells(&self) -> Bells {
@@ -111,9 +112,9 @@ impl Transport for Endpoint {
         readers: &[Rank],
         remaining: usize,
         total: usize,
-        fill: impl FnOnce(&mut [u8]),
+        fill: impl FnOnce(&mut [u8], Copier),
     ) -> Option<(ChunkRef, usize)> {
-        let chunk = self.pool.write(self.segment, readers.len() as u32, remaining, total, fill)?;
+        let chunk = self.pool.write(self.segment, readers, remaining, total, fill)?;
         Some((chunk, chunk.length()))
     }
 

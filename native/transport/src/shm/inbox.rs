@@ -183,6 +183,9 @@ impl<'a> Inbox<'a> {
     pub unsafe fn peek(self, head: u64) -> Option<(Label, &'a Header, &'a [u8])> {
         let label = Label::unpack(self.poll(head)?);
         let record = self.record(head);
+        // The reader has some way to go before it copies, and the other lines can travel meanwhile.
+        (1..lines_for(label.length.into()).min(MOST_PREFETCHED))
+            .for_each(|line| os::prefetch(record.wrapping_add(line as usize * LINE_BYTES)));
         // SAFETY: the record is committed, so no writer touches it before it is popped. Its length is at
         // most the limit, so it is inside the footprint, and any bytes are a valid header.
         unsafe {

@@ -15,6 +15,8 @@ mod pool;
 mod ring;
 #[cfg(not(loom))]
 mod segment;
+#[cfg(not(loom))]
+mod stores;
 mod sync;
 #[cfg(all(test, not(loom)))]
 mod tests;

@@ -8,7 +8,10 @@ use std::ops::Deref;
 use std::slice;
 use std::sync::atomic::Ordering;
 
+use mpj_engine::Copier;
+
 use super::segment::Segment;
+use super::stores::Stores;
 
 pub const CHUNK_BYTES: usize = 32 * 1024;
 pub const CHUNKS: usize = 1024;
@@ -16,6 +19,10 @@ pub const CHUNKS: usize = 1024;
 /// Shorter pieces let the receiver start sooner, and longer ones cost less for each byte.
 const LEAST_PIECE: usize = 8 * 1024;
 const PIECES_WANTED: usize = 16;
+
+/// So much is written before a chunk is used again. Overwriting bytes that are still in the cache of the
+/// reader's core takes up to three times as long, and no such cache is larger than this.
+const LAP_BYTES: usize = 2 << 20;
 
 /// The payload of a frame that points into its sender's pool.
 #[derive(Clone, Copy, Debug)]
@@ -67,32 +74,41 @@ impl ChunkRef {
 /// The owner's side of a pool.
 pub struct Pool {
     owner: u32,
+    /// The chunk to try first.
+    next: usize,
+    /// For each reader.
+    stores: Vec<Stores>,
 }
 
 impl Pool {
     /// There must be one for each rank.
-    pub fn new(owner: u32) -> Self {
-        Self { owner }
+    pub fn new(owner: u32, ranks: u32) -> Self {
+        Self { owner, next: 0, stores: vec![Stores::default(); ranks as usize] }
     }
 
     /// Fills a free chunk with the next piece of a message.
     pub fn write(
         &mut self,
         segment: &Segment,
-        readers: u32,
+        readers: &[u32],
         remaining: usize,
         total: usize,
-        fill: impl FnOnce(&mut [u8]),
+        fill: impl FnOnce(&mut [u8], Copier),
     ) -> Option<ChunkRef> {
         let counts = &segment.mailbox(self.owner).readers;
-        // The lowest free chunk, so that the same few stay in the caches and the rest cost no memory.
-        let index = counts.iter().position(|count| count.load(Ordering::Acquire) == 0)?;
-        let length =
-            remaining.min((total / PIECES_WANTED).next_power_of_two().clamp(LEAST_PIECE, CHUNK_BYTES));
+        let piece = (total / PIECES_WANTED).next_power_of_two().clamp(LEAST_PIECE, CHUNK_BYTES);
+        let is_free = |&index: &usize| counts[index].load(Ordering::Acquire) == 0;
+        // Chunks beyond the lap are the last resort, so that they cost no memory otherwise.
+        let lap = LAP_BYTES / piece;
+        let first = self.next.min(lap);
+        let index = (first..lap).chain(0..first).chain(lap..CHUNKS).find(is_free)?;
+        self.next = index + 1;
+        let length = remaining.min(piece);
         // SAFETY: the range is inside the chunk, which has no readers, and only this pool writes to it.
-        fill(unsafe { slice::from_raw_parts_mut(segment.chunk(self.owner, index), length) });
-        counts[index].store(readers, Ordering::Relaxed);
-        Some(ChunkRef { index: index as u16, length: length as u32, exclusive: readers == 1 })
+        let chunk = unsafe { slice::from_raw_parts_mut(segment.chunk(self.owner, index), length) };
+        self.stores[readers[0] as usize].write(length, |copier| fill(chunk, copier));
+        counts[index].store(readers.len() as u32, Ordering::Relaxed);
+        Some(ChunkRef { index: index as u16, length: length as u32, exclusive: readers.len() == 1 })
     }
 }
 

@@ -40,15 +40,3 @@ pub fn raise_open_file_limit() -> u64 {
         if libc::setrlimit(libc::RLIMIT_NOFILE, &raised) == 0 { raised.rlim_cur } else { limit.rlim_cur }
     }
 }
-
-/// Starts to bring a cache line to this core, ready to be written. Only a hint.
-#[inline(always)]
-pub fn prefetch_for_writing(address: *const u8) {
-    // SAFETY: a prefetch never faults and changes nothing. Processors that lack it treat it as a no-op.
-    #[cfg(target_arch = "x86_64")]
-    unsafe {
-        std::arch::asm!("prefetchw [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = address;
-}

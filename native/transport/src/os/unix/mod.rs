@@ -32,7 +32,7 @@ mod tests;
 
 pub use files::{append_to, file_mode};
 pub use inherit::{Inheritable, claim};
-pub use machine::{exit_now, host_name, platform, prefetch_for_writing, raise_open_file_limit, usable_cores};
+pub use machine::{exit_now, host_name, platform, raise_open_file_limit, usable_cores};
 pub use memory::SharedMemory;
 pub use process::{
     ProcessGroup, allow_non_ascii, killed_by, status_from_number, status_to_number, suspend_self,
