@@ -14,4 +14,9 @@ native_methods! {
         };
         Ok(mpj_launcher::run_in_jvm(&request))
     }
+
+    fn stopLauncher(_env) -> () {
+        mpj_launcher::stop_in_jvm();
+        Ok(())
+    }
 }

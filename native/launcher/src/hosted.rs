@@ -20,6 +20,11 @@ pub fn run_in_jvm(request: &[u8]) -> i32 {
     crate::run(&installation, words).code()
 }
 
+/// Ends the job that this process runs, as a signal from outside would.
+pub fn stop_in_jvm() {
+    os::terminate_self();
+}
+
 /// Under the C locale a JVM turns each byte beyond ASCII into `?`. The process still has the originals,
 /// at the end of its own command line.
 fn restore(words: &mut [OsString], originals: Vec<OsString>) {

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod argument_file;
+mod class_path_jar;
 mod cluster;
 mod examine;
 mod hosted;
@@ -28,7 +29,7 @@ use std::time::Instant;
 
 use mpj_transport::os::Signal;
 
-pub use hosted::run_in_jvm;
+pub use hosted::{run_in_jvm, stop_in_jvm};
 use options::Request;
 pub use oversee::oversee;
 use plan::Plan;
@@ -98,7 +99,7 @@ fn serve(installation: &Installation, words: Vec<OsString>) -> Result<Exit, Refu
         }
         Request::Run(options) => {
             let plan = Plan::new(installation, *options)?;
-            plan.notes.iter().for_each(|note| say(note));
+            plan.notes().for_each(|note| say(&note));
             return supervise::run(&plan);
         }
     };

@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 use std::env;
 use std::ffi::{OsStr, OsString};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 use mpj_transport::mpi::STRICT_VARIABLE;
 use mpj_transport::os::foreign;
@@ -32,6 +32,7 @@ enum Dialect {
     OpenMpi,
     /// That of MPICH's Hydra, whose options the others mostly share.
     Hydra,
+    Microsoft,
 }
 
 /// Replaces this process, so that signals, the terminal and the exit code are `mpiexec`'s own.
@@ -47,33 +48,32 @@ pub fn run(installation: &Installation, mut options: Options) -> Result<Infallib
     // What is left to plan is one rank's command.
     (options.ranks, options.device) = (Some(1), Some(Device::Multicore));
     let plan = Plan::new(installation, options)?;
-    plan.notes.iter().for_each(|note| say(note));
-    let rank = plan.command(0);
-    let profile_variable = plan.profiling.as_ref().map(Profiling::variable);
-    command.envs(rank.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    plan.notes().for_each(|note| say(&note));
+    plan.set_surroundings(&mut command);
     command.envs(plan.strict.then_some((STRICT_VARIABLE, "1")));
-    command.envs(profile_variable);
+    command.envs(plan.profiling.as_ref().map(Profiling::variable));
+    let added: Vec<OsString> = command.get_envs().map(|(name, _)| name.into()).collect();
     command.envs(plan.time_limit.map(|limit| ("MPIEXEC_TIMEOUT", limit.as_secs_f64().ceil().to_string())));
-    if let Some(directory) = rank.get_current_dir() {
-        command.current_dir(directory);
-    }
     if plan.tag_output {
-        command.arg(if dialect == Dialect::OpenMpi { "--tag-output" } else { "-prepend-rank" });
+        command.arg(match dialect {
+            Dialect::OpenMpi => "--tag-output",
+            Dialect::Hydra => "-prepend-rank",
+            Dialect::Microsoft => "-lines",
+        });
     }
+    // Hydra passes all variables to other hosts, and the others only those named.
+    let ours = env::vars_os().map(|(name, _)| name).filter(|it| it.as_encoded_bytes().starts_with(b"MPJ_"));
+    let ours: Vec<OsString> = ours.chain(added).collect();
     if dialect == Dialect::OpenMpi {
         // A JVM has threads of its own, and users expect -np 4 to work on two cores.
         command.args(["--oversubscribe", "--bind-to", "none"]);
-        // Hydra passes all variables to other hosts, and Open MPI only those named.
-        let ours =
-            env::vars_os().map(|(name, _)| name).filter(|it| it.as_encoded_bytes().starts_with(b"MPJ_"));
-        let ours = ours.chain(profile_variable.map(|(name, _)| name.into()));
-        for name in ours.chain(rank.get_envs().map(|(name, _)| name.into())) {
-            command.arg("-x").arg(name);
-        }
+        command.args(ours.into_iter().flat_map(|name| ["-x".into(), name]));
+    } else if dialect == Dialect::Microsoft && !ours.is_empty() {
+        command.arg("-genvlist").arg(ours.join(",".as_ref()));
     }
-    let mut words = rank.get_args();
-    command.arg(rank.get_program()).args(words.by_ref().take_while(|word| *word != RANK_MAIN));
-    command.arg(SYSTEM_RANK).args(words.map(|word| OsString::from_iter([GUARD.as_ref(), word])));
+    let mut words = plan.words(0, None).into_iter();
+    command.arg(&plan.jvm.program).args(words.by_ref().take_while(|word| *word != RANK_MAIN));
+    command.arg(SYSTEM_RANK).args(words.map(|word| OsString::from_iter([GUARD.into(), word])));
     refuse!("cannot run {}: {}", program.display(), foreign::replace_process(&mut command))
 }
 
@@ -84,8 +84,15 @@ fn place(command: &mut Command, options: &Options, dialect: Dialect) -> Result<(
         return Ok(());
     }
     let (ranks, shares) = hosts::place(options)?;
+    let is_spread = shares.iter().any(|share| !share.is_here);
+    if is_spread && dialect == Dialect::Microsoft {
+        // This option gives the number of ranks too, and -n is refused beside it.
+        command.arg("-hosts").arg(shares.len().to_string());
+        command.args(shares.into_iter().flat_map(|share| [share.host, share.ranks.len().to_string()]));
+        return Ok(());
+    }
     command.arg("-n").arg(ranks.to_string());
-    if shares.iter().any(|share| !share.is_here) {
+    if is_spread {
         let hosts: Vec<_> = shares.iter().map(|it| format!("{}:{}", it.host, it.ranks.len())).collect();
         command.arg(if dialect == Dialect::OpenMpi { "--host" } else { "-hosts" }).arg(hosts.join(","));
         let is_default = |name| env::var_os(name).is_none();
@@ -97,12 +104,16 @@ fn place(command: &mut Command, options: &Options, dialect: Dialect) -> Result<(
 }
 
 fn dialect(program: &OsStr) -> Result<Dialect, Refusal> {
-    match Command::new(program).arg("--version").stdin(Stdio::null()).output() {
-        Ok(answer) => {
-            let text = String::from_utf8_lossy(&answer.stdout);
-            let is_open_mpi = ["Open MPI", "OpenRTE"].iter().any(|name| text.contains(name));
-            Ok(if is_open_mpi { Dialect::OpenMpi } else { Dialect::Hydra })
+    let ask = |option| Command::new(program).arg(option).stdin(Stdio::null()).output();
+    let names = |answer: &Output, name| String::from_utf8_lossy(&answer.stdout).contains(name);
+    match ask("--version") {
+        Ok(answer) if names(&answer, "Open MPI") || names(&answer, "OpenRTE") => Ok(Dialect::OpenMpi),
+        Ok(answer)
+            if !answer.status.success() && ask("-help").is_ok_and(|help| names(&help, "Microsoft MPI")) =>
+        {
+            Ok(Dialect::Microsoft)
         }
+        Ok(_) => Ok(Dialect::Hydra),
         Err(error) => refuse!(
             "-dev native needs the system's MPI, but cannot run {}: {error}. Load your cluster's MPI module, \
              name the program in {PROGRAM_VARIABLE}, or use -dev multicore on one machine",

@@ -157,7 +157,10 @@ fn program_named(word: OsString) -> Program {
 }
 
 fn after(word: &OsStr, prefix: &str) -> Option<OsString> {
-    word.as_encoded_bytes().strip_prefix(prefix.as_bytes()).map(os::word_from_bytes)
+    match word.to_str() {
+        Some(text) => text.strip_prefix(prefix).map(Into::into),
+        None => word.as_encoded_bytes().strip_prefix(prefix.as_bytes()).map(os::word_from_bytes),
+    }
 }
 
 struct Words(VecDeque<OsString>);

@@ -1,16 +1,17 @@
 //! Deciding what each rank runs, and refusing what cannot work before any rank starts.
 
 use std::collections::HashSet;
-use std::env;
 use std::ffi::OsString;
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 use std::time::Duration;
+use std::{env, slice};
 
 use mpj_transport::os;
 use serde::{Deserialize, Serialize};
 
+use crate::class_path_jar::ClassPathJar;
 use crate::hosts::{self, Share};
 use crate::jvm::Jvm;
 use crate::options::{Device, Options, Program};
@@ -35,8 +36,6 @@ pub struct Plan {
     pub tag_output: bool,
     pub time_limit: Option<Duration>,
     pub profiling: Option<Profiling>,
-    /// For the user to read before the job starts.
-    pub notes: Vec<String>,
     pub jvm: Jvm,
     /// Holds package `mpi`.
     pub jar: PathBuf,
@@ -77,14 +76,13 @@ impl Plan {
             strict: options.strict,
             tag_output: options.tag_output,
             time_limit: options.time_limit,
-            notes: notes(&options, ranks)?,
+            debug_port: first_debug_port(&options, ranks)?,
             jvm: Jvm::find(installation.java_home.as_deref())?,
             jar: absolute(&installation.jar),
             class_path: class_path(installation, &program, &options)?,
             program,
             directory: options.directory.as_deref().or(is_spread.then_some(".".as_ref())).map(absolute),
             variables: env::vars_os().filter(|(name, _)| is_spread && is_shared(name)).collect(),
-            debug_port: options.debug_port.map(u32::from),
             jvm_options: profiling.iter().map(Profiling::jvm_option).chain(options.jvm_options).collect(),
             profiling,
             device: match options.device {
@@ -128,45 +126,94 @@ impl Plan {
         }
     }
 
-    pub fn command(&self, rank: u32) -> Command {
-        let mut command = Command::new(&self.jvm.program);
-        if let Some(first) = self.debug_port {
-            let port = first + rank;
-            command.arg(format!(
-                "-agentlib:jdwp=transport=dt_socket,server=y,suspend=y,address=127.0.0.1:{port}"
-            ));
+    /// A jar that stands for the class path, where that is too long for a command line. Keep it until the
+    /// ranks have ended.
+    pub fn shorten_class_path(&self) -> Result<Option<ClassPathJar>, Refusal> {
+        // Each word may get quotes, and is followed by a space.
+        let length: usize = self.words(self.ranks, None).iter().map(|word| word.len() + 3).sum();
+        if self.jvm.program.as_os_str().len() + length <= os::LONGEST_COMMAND {
+            return Ok(None);
         }
-        command.args(self.jvm.default_options()).args(unpacked_library(&self.jar)).args(&self.jvm_options);
+        let (directory, folder) = (self.working_directory(), env::temp_dir());
+        match ClassPathJar::write(&folder, self.class_path.iter().map(|entry| directory.join(entry))) {
+            Ok(jar) => Ok(Some(jar)),
+            Err(error) => refuse!(
+                "the class path is too long for a command line, and cannot be put in a file in {}: {error}",
+                folder.display()
+            ),
+        }
+    }
+
+    pub fn command(&self, rank: u32, class_path: Option<&ClassPathJar>) -> Command {
+        let mut command = Command::new(&self.jvm.program);
+        os::add_words(&mut command, &self.words(rank, class_path));
+        self.set_surroundings(&mut command);
+        command
+    }
+
+    /// What follows `java` on a rank's command line.
+    pub fn words(&self, rank: u32, class_path: Option<&ClassPathJar>) -> Vec<OsString> {
+        let debugger = self.debug_port.map(|first| {
+            let port = first + rank;
+            format!("-agentlib:jdwp=transport=dt_socket,server=y,suspend=y,address=127.0.0.1:{port}")
+        });
+        let mut words: Vec<OsString> = debugger.into_iter().map(Into::into).collect();
+        words.extend(self.jvm.default_options());
+        words.extend(unpacked_library(&self.jar).into_iter().chain(self.jvm_options.iter().cloned()));
         // Ours comes first, because an old mpj.jar is often still on the user's class path.
-        let class_path = env::join_paths([&self.jar].into_iter().chain(&self.class_path));
-        command.arg("-cp").arg(class_path.unwrap_or_default()).arg(RANK_MAIN);
+        let rest = class_path.map_or(&self.class_path[..], |jar| slice::from_ref(&jar.path));
+        let class_path = env::join_paths([&self.jar].into_iter().chain(rest));
+        words.extend(["-cp".into(), class_path.unwrap_or_default(), RANK_MAIN.into()]);
         match &self.program {
-            Program::Class(name) => command.arg(name),
-            Program::Jar(jar) => command.arg("-jar").arg(jar),
-        };
-        command.args([&rank.to_string(), &self.ranks.to_string(), &self.device]).args(&self.arguments);
+            Program::Class(name) => words.push(name.clone()),
+            Program::Jar(jar) => words.extend(["-jar".into(), jar.into()]),
+        }
+        words.extend([rank.to_string(), self.ranks.to_string(), self.device.clone()].map(Into::into));
+        words.extend(self.arguments.iter().cloned());
+        words
+    }
+
+    /// Gives a command the ranks' variables and working directory.
+    pub fn set_surroundings(&self, command: &mut Command) {
         command.envs(self.variables.iter().cloned());
         if let Some(directory) = &self.directory {
             command.current_dir(directory);
         }
-        let directory = absolute(self.directory.as_deref().unwrap_or(".".as_ref()));
-        if !directory.as_os_str().is_ascii() || !command.get_args().all(|word| word.is_ascii()) {
-            os::allow_non_ascii(&mut command);
+        if !self.words_and_directory().all(|word| word.is_ascii()) {
+            os::allow_non_ascii(command);
         }
-        command
+    }
+
+    /// For the user to read before the job starts.
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        let debugger = self.debug_port.map(|first| {
+            format!("each rank waits for a debugger at 127.0.0.1, on port {first} plus its rank")
+        });
+        let unreadable = self.words_and_directory().find(|word| !os::is_readable_by_java(word)).map(|word| {
+            format!(
+                "warning: Java reads only the characters of the system's code page, so it will misread \"{}\"",
+                word.display()
+            )
+        });
+        debugger.into_iter().chain(unreadable)
+    }
+
+    fn words_and_directory(&self) -> impl Iterator<Item = OsString> {
+        self.words(0, None).into_iter().chain([self.working_directory().into()])
+    }
+
+    fn working_directory(&self) -> PathBuf {
+        absolute(self.directory.as_deref().unwrap_or(".".as_ref()))
     }
 }
 
-fn notes(options: &Options, ranks: u32) -> Result<Vec<String>, Refusal> {
-    let mut notes = Vec::new();
-    if let Some(first) = options.debug_port {
-        let last = u32::from(first) + ranks - 1;
-        if last > u16::MAX.into() {
-            refuse!("-debug {first}: {ranks} ranks need the ports up to {last}, but the last port is 65535");
-        }
-        notes.push(format!("each rank waits for a debugger at 127.0.0.1, on port {first} plus its rank"));
+fn first_debug_port(options: &Options, ranks: u32) -> Result<Option<u32>, Refusal> {
+    let Some(first) = options.debug_port.map(u32::from) else { return Ok(None) };
+    let last = first + ranks - 1;
+    if last > u16::MAX.into() {
+        refuse!("-debug {first}: {ranks} ranks need the ports up to {last}, but the last port is 65535");
     }
-    Ok(notes)
+    Ok(Some(first))
 }
 
 fn find_jar(name: &Path, directory: Option<&Path>) -> Result<PathBuf, Refusal> {
@@ -204,8 +251,12 @@ fn class_path(
     let mut seen = HashSet::new();
     entries.retain(|entry| seen.insert(entry.clone()));
     for entry in &entries {
-        if let Err(error) = env::join_paths([entry]) {
-            refuse!("{} cannot be on a class path: {error}", entry.display());
+        // On Windows such an entry would be joined in quotes, which Java does not take off.
+        if !env::join_paths([entry]).is_ok_and(|joined| joined == entry.as_os_str()) {
+            refuse!(
+                "{} cannot be on a class path: it holds the character that separates entries",
+                entry.display()
+            );
         }
     }
     Ok(entries.split_off(1))

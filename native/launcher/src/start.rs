@@ -12,6 +12,7 @@ use mpj_transport::os::{self, ProcessGroup, SharedMemory};
 use mpj_transport::shm::Segment;
 use mpj_transport::tcp::Roster;
 
+use crate::class_path_jar::ClassPathJar;
 use crate::output::Output;
 use crate::plan::Plan;
 use crate::supervise::{Event, Ranks};
@@ -40,6 +41,7 @@ pub struct Neighbours {
     pub group: ProcessGroup,
     pub segment: Segment,
     pub links: BTreeMap<u32, Arc<LauncherLink>>,
+    pub class_path: Option<ClassPathJar>,
 }
 
 impl Ranks for Neighbours {
@@ -72,6 +74,7 @@ impl Ranks for Neighbours {
 /// What the ranks of this machine share.
 pub struct Site<'a> {
     pub plan: &'a Plan,
+    pub class_path: Option<&'a ClassPathJar>,
     pub group: &'a ProcessGroup,
     pub memory: &'a SharedMemory,
     pub output: &'a Output,
@@ -86,7 +89,7 @@ impl Site<'_> {
         input: Stdio,
         network: Option<(&Roster, &TcpListener)>,
     ) -> io::Result<Arc<LauncherLink>> {
-        let mut command = self.plan.command(rank);
+        let mut command = self.plan.command(rank, self.class_path);
         let (stdout, stderr) = self.output.connect(rank)?;
         command.stdin(input).stdout(stdout).stderr(stderr);
 

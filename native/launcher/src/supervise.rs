@@ -77,6 +77,7 @@ pub fn run(plan: &Plan) -> Result<Exit, Refusal> {
             group: ProcessGroup::new()?,
             segment: Segment::create(plan.ranks)?,
             links: BTreeMap::new(),
+            class_path: plan.shorten_class_path()?,
         })
     };
     supervise(plan, prepare, |job, output, events| job.start(plan, output, events))
@@ -137,8 +138,15 @@ impl Job<Neighbours> {
     fn start(&mut self, plan: &Plan, output: &Output, events: &Sender<Event>) -> io::Result<()> {
         let mut input = Some(input::for_rank_zero(output.lifetime()?, output.on_enter())?);
         for rank in 0..plan.ranks {
-            let Neighbours { group, segment, links } = &mut self.ranks;
-            let site = Site { plan, group, memory: segment.memory(), output, events };
+            let Neighbours { group, segment, links, class_path } = &mut self.ranks;
+            let site = Site {
+                plan,
+                class_path: class_path.as_ref(),
+                group,
+                memory: segment.memory(),
+                output,
+                events,
+            };
             match site.start(rank, input.take().unwrap_or_else(Stdio::null), None) {
                 Ok(link) => {
                     links.insert(rank, link);

@@ -148,7 +148,11 @@ pub enum JoinError {
 
 /// Joins the job whose launcher started this process, if one did. Call it once.
 pub fn join() -> Result<Option<Membership>, JoinError> {
-    std::env::var(VARIABLE).map_or(Ok(None), |ticket| redeem(&ticket))
+    let membership = std::env::var(VARIABLE).map_or(Ok(None), |ticket| redeem(&ticket))?;
+    if membership.is_some() {
+        os::heed_termination()?;
+    }
+    Ok(membership)
 }
 
 fn redeem(ticket: &str) -> Result<Option<Membership>, JoinError> {

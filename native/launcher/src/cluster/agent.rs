@@ -17,6 +17,7 @@ use mpj_transport::tcp::{self, Directory, Roster, door};
 use super::mesh;
 use super::shipping::Depot;
 use super::wire::{self, Assignment, Doors, FromAgent, GREETING, Listener, ToAgent};
+use crate::class_path_jar::ClassPathJar;
 use crate::output::Output;
 use crate::plan::Plan;
 use crate::report::Cause;
@@ -84,6 +85,7 @@ struct Crew {
     pieces_ahead: Receiver<()>,
     output: Output,
     relay: JoinHandle<()>,
+    _class_path: Option<ClassPathJar>,
 }
 
 impl Agent<'_> {
@@ -169,7 +171,15 @@ impl Agent<'_> {
             Post::Away(_) => (None, None),
         };
         let (segment, mut links) = (Segment::create(listeners.len() as u32)?, BTreeMap::new());
-        let site = Site { plan, group: &group, memory: segment.memory(), output: &output, events: &events };
+        let class_path = plan.shorten_class_path()?;
+        let site = Site {
+            plan,
+            class_path: class_path.as_ref(),
+            group: &group,
+            memory: segment.memory(),
+            output: &output,
+            events: &events,
+        };
         for (rank, listener) in task.ranks.clone().zip(listeners) {
             let link = site
                 .start(rank, stdin.take().unwrap_or_else(Stdio::null), Some((&roster, &listener)))
@@ -188,6 +198,7 @@ impl Agent<'_> {
             pieces_ahead,
             output,
             relay,
+            _class_path: class_path,
         })
     }
 

@@ -85,6 +85,12 @@ pub struct Carrier {
 impl Carrier {
     /// Also gives the agent's output and input.
     pub fn start(host: &str, group: &ProcessGroup) -> io::Result<(Self, PipeReader, PipeWriter)> {
+        if !os::RUNS_AGENTS {
+            return Err(io::Error::other(format!(
+                "{host} is another machine, and from this system other machines cannot be reached through ssh. \
+                 Use -dev multicore for this machine alone, or -dev native with the system's MPI"
+            )));
+        }
         let ((stdin, sink), (source, stdout), (mut errors, stderr)) = (io::pipe()?, io::pipe()?, io::pipe()?);
         let mut command = command(host);
         let program = command.get_program().to_string_lossy().into_owned();

@@ -7,7 +7,7 @@ use libloading::Library;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Family {
     OpenMpi,
-    /// Also Intel MPI, MVAPICH and Cray MPICH.
+    /// Also Intel MPI, MVAPICH, Cray MPICH and MS-MPI.
     Mpich,
     /// Of MPI 5.
     Standard,

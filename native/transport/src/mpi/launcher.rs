@@ -16,6 +16,7 @@ const THREAD_OF_A_RANK: &str = "mpj-monitor";
 const OPEN_MPI: &str = "libmpi.so.40";
 const MPICH: &str = "libmpi.so.12";
 const DEBIAN_MPICH: &str = "libmpich.so.12";
+const MICROSOFT: &str = "msmpi.dll";
 const STANDARD: &str = "libmpi_abi.so.1";
 
 /// Keeps libraries off the signals that the JVM needs in normal running, even while they load.
@@ -38,12 +39,18 @@ struct Convention {
 }
 
 /// An mpiexec comes before Slurm, whose variables its ranks inherit inside an allocation.
-const CONVENTIONS: [Convention; 5] = [
+const CONVENTIONS: [Convention; 6] = [
     Convention {
         rank: "OMPI_COMM_WORLD_RANK",
         size: Some("OMPI_COMM_WORLD_SIZE"),
         proof: None,
         libraries: &[OPEN_MPI, STANDARD],
+    },
+    Convention {
+        rank: "PMI_RANK",
+        size: Some("PMI_SIZE"),
+        proof: Some("PMI_SMPD_KEY"),
+        libraries: &[MICROSOFT],
     },
     Convention {
         rank: "PMI_RANK",
@@ -162,6 +169,8 @@ impl Launcher {
         let prefix = program.as_deref().and_then(|program| program.ancestors().nth(2));
         let own = prefix.filter(|prefix| *prefix != Path::new("/usr")).into_iter();
         let mut folders: Vec<_> = own.flat_map(|it| [it.join("lib"), it.join("lib64")]).collect();
+        // A DLL lies beside its programs.
+        folders.extend(program.as_deref().and_then(Path::parent).map(Into::into));
         folders.extend(env::split_paths(&env::var_os("LD_LIBRARY_PATH").unwrap_or_default()));
         let names = self.convention.libraries;
         let files = folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name)));

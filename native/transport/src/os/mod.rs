@@ -1,9 +1,15 @@
-//! The only code that differs by platform.
+//! The only code that differs by platform. `unix` and `windows` offer the same names.
 
 mod cache;
+mod common;
 #[cfg(unix)]
 mod unix;
+#[cfg(windows)]
+mod windows;
 
 pub use cache::*;
+pub use common::{platform, usable_cores};
 #[cfg(unix)]
 pub use unix::*;
+#[cfg(windows)]
+pub use windows::*;

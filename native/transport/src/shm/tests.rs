@@ -1,16 +1,13 @@
 //! Several endpoints of one segment, on one thread.
 
-use std::os::fd::AsFd;
-
 use mpj_engine::{Header, Posted, Transport};
 
 use super::{Answer, Endpoint, Segment};
-use crate::os::SharedMemory;
 
 fn three_ranks() -> (Segment, [Endpoint; 3]) {
     let segment = Segment::create(3).unwrap();
     let endpoints = [0, 1, 2].map(|rank| {
-        let memory = SharedMemory::map(segment.memory().as_fd().try_clone_to_owned().unwrap()).unwrap();
+        let memory = segment.memory().duplicate().unwrap();
         // SAFETY: the segment is new, and each rank gets one endpoint.
         unsafe { Endpoint::new(Segment::open(memory, 3).unwrap(), rank) }
     });

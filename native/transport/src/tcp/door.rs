@@ -25,10 +25,9 @@ const MOST_UNPROVED: usize = 128;
 const BACKLOG: i32 = 4096;
 
 /// An idle connection whose other end has vanished fails after 20 seconds.
-const KEEPALIVE: TcpKeepalive = TcpKeepalive::new()
-    .with_time(Duration::from_secs(5))
-    .with_interval(Duration::from_secs(3))
-    .with_retries(5);
+const KEEPALIVE: TcpKeepalive =
+    TcpKeepalive::new().with_time(Duration::from_secs(5)).with_interval(Duration::from_secs(3));
+const KEEPALIVE_RETRIES: u32 = 5;
 
 type Challenge = [u8; 16];
 type Proof = [u8; 32];
@@ -88,7 +87,11 @@ fn read<const N: usize>(mut stream: &TcpStream) -> io::Result<[u8; N]> {
 
 fn tune(stream: &TcpStream) -> io::Result<()> {
     stream.set_nodelay(true)?;
-    SockRef::from(stream).set_tcp_keepalive(&KEEPALIVE)
+    // Not every system lets the number of probes be chosen.
+    let socket = SockRef::from(stream);
+    socket
+        .set_tcp_keepalive(&KEEPALIVE.with_retries(KEEPALIVE_RETRIES))
+        .or_else(|_| socket.set_tcp_keepalive(&KEEPALIVE))
 }
 
 /// Listens on a free port, of loopback or of all interfaces.

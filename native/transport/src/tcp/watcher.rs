@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
 use std::time::Duration;
 
 use super::spawn;
-use crate::os::{self, Channel, Readiness};
+use crate::os::{self, LocalSocket, Readiness};
 use crate::shm::Bells;
 
 /// A program that has not looked at the sockets for this long is busy.
@@ -26,12 +26,12 @@ pub(super) struct Watcher {
     was_polled: AtomicBool,
     bells: Bells,
     /// A byte here makes the thread look at `mode` again.
-    interruption: Channel,
+    interruption: LocalSocket,
 }
 
 impl Watcher {
     pub fn start(bells: Bells) -> io::Result<Arc<Self>> {
-        let (interruption, interruptions) = Channel::pair()?;
+        let (interruption, interruptions) = LocalSocket::pair()?;
         interruption.set_nonblocking(true)?;
         let (sockets, mode, was_polled) = (Readiness::new()?, WATCHING.into(), false.into());
         let watcher = Arc::new(Self { sockets, mode, was_polled, bells, interruption });
@@ -76,7 +76,7 @@ impl Watcher {
         let _ = (&self.interruption).write(&[0]);
     }
 
-    fn watch_once(&self, mut interruptions: &Channel) -> io::Result<()> {
+    fn watch_once(&self, mut interruptions: &LocalSocket) -> io::Result<()> {
         let is_interrupted;
         if self.mode.load(Ordering::SeqCst) == STANDING_BY {
             self.was_polled.store(false, Ordering::Relaxed);

@@ -1,17 +1,5 @@
 //! Facts about this machine and this process.
 
-use std::thread;
-
-/// The folder name of this platform's native code, as `NativeLoader` spells it.
-pub fn platform() -> String {
-    format!("{}-{}", std::env::consts::OS, std::env::consts::ARCH)
-}
-
-/// How many cores this process may keep busy, given its affinity and its cgroup's quota.
-pub fn usable_cores() -> usize {
-    thread::available_parallelism().map_or(1, usize::from)
-}
-
 pub fn host_name() -> String {
     let mut name = [0u8; 256];
     // SAFETY: the length passed is within the buffer, and leaves its last zero in place.

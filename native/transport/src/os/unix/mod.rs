@@ -3,6 +3,7 @@
 //! Where Linux has a better call of its own, `linux` uses it and `portable` does the same job with POSIX alone.
 //! The feature `portable` chooses the latter on Linux too, so that what macOS runs can be tested there.
 
+mod commands;
 mod files;
 pub mod foreign;
 mod inherit;
@@ -30,9 +31,12 @@ mod facts;
 #[cfg(test)]
 mod tests;
 
+pub use commands::{
+    LONGEST_COMMAND, RUNS_AGENTS, add_words, heed_termination, is_readable_by_java, terminate_self,
+};
 pub use files::{append_to, file_mode};
 pub use inherit::{Inheritable, claim};
-pub use machine::{exit_now, host_name, platform, raise_open_file_limit, usable_cores};
+pub use machine::{exit_now, host_name, raise_open_file_limit};
 pub use memory::SharedMemory;
 pub use process::{
     ProcessGroup, allow_non_ascii, killed_by, status_from_number, status_to_number, suspend_self,
@@ -45,3 +49,6 @@ pub use streams::{
 };
 pub use system::{Readiness, sleep_while, wake_all};
 pub use threads::{at_exit, is_another_thread_runnable};
+
+/// Carries single bytes between threads, and can be awaited together with other sockets.
+pub type LocalSocket = Channel;

@@ -5,11 +5,13 @@ import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.nio.file.StandardOpenOption;
+import java.util.List;
 
 /** The files that the test JVM and a job share. Only their owner can enter the folder. */
 final class JobFolder {
@@ -37,6 +39,16 @@ final class JobFolder {
   FileChannel openLockFile() throws IOException {
     return FileChannel.open(
         path.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+  }
+
+  /** They hold the class path, which may be too long for a command line. */
+  void writeLauncherWords(List<String> words) throws IOException {
+    Files.write(path.resolve("words"), String.join("\0", words).getBytes(StandardCharsets.UTF_8));
+  }
+
+  String[] readLauncherWords() throws IOException {
+    return new String(Files.readAllBytes(path.resolve("words")), StandardCharsets.UTF_8)
+        .split("\0");
   }
 
   /** Where temporary folders go. Those to be kept outlive the job. */

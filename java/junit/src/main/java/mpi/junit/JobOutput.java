@@ -100,7 +100,9 @@ final class JobOutput {
         new BufferedReader(new InputStreamReader(stream, StandardCharsets.UTF_8))) {
       for (int next = in.read(); next >= 0; next = in.read()) {
         if (next == '\n') {
-          lines.put(new Line(line.toString(), isError));
+          String text = line + "\n";
+          int end = text.endsWith(System.lineSeparator()) ? System.lineSeparator().length() : 1;
+          lines.put(new Line(text.substring(0, text.length() - end), isError));
           line.setLength(0);
         } else {
           line.append((char) next);

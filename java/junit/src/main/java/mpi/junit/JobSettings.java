@@ -1,6 +1,7 @@
 package mpi.junit;
 
 import java.io.File;
+import java.io.IOException;
 import java.net.URISyntaxException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -82,7 +83,7 @@ final class JobSettings {
     return ranks;
   }
 
-  List<String> commandLine(JobFolder folder) {
+  List<String> commandLine(JobFolder folder) throws IOException {
     List<String> words = new ArrayList<>();
     words.add(Paths.get(System.getProperty("java.home"), "bin", "java").toString());
     Collections.addAll(words, "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData");
@@ -97,8 +98,9 @@ final class JobSettings {
     addLocation(ours, Warden.class);
     Collections.addAll(words, "-cp", String.join(File.pathSeparator, ours));
     Collections.addAll(words, Warden.class.getName(), folder.toString());
-    words.addAll(options);
-    Collections.addAll(words, "--", RankRunner.class.getName(), folder.toString());
+    List<String> launcherWords = new ArrayList<>(options);
+    Collections.addAll(launcherWords, "--", RankRunner.class.getName(), folder.toString());
+    folder.writeLauncherWords(launcherWords);
     return words;
   }
 

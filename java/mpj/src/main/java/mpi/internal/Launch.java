@@ -2,8 +2,10 @@ package mpi.internal;
 
 import java.io.File;
 import java.lang.management.ManagementFactory;
+import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.charset.Charset;
+import java.nio.file.Paths;
 import java.security.CodeSource;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -65,10 +67,7 @@ public final class Launch {
     words.add(libraryLocation());
     words.add(System.getProperty("java.home"));
     words.add(System.getProperty("java.class.path", ""));
-    String library = System.getProperty(NativeLoader.OVERRIDE);
-    if (library != null) {
-      words.add("-D" + NativeLoader.OVERRIDE + "=" + new File(library).getAbsolutePath());
-    }
+    words.addAll(NativeLoader.optionsForRanks());
     Collections.addAll(words, args);
     System.out.flush();
     System.err.flush();
@@ -76,12 +75,22 @@ public final class Launch {
     return Native.launch(String.join("\0", words).getBytes(ofCommandLines));
   }
 
+  /** Ends the job of {@link #run} from another thread. The launcher says where each rank was. */
+  public static void stop() {
+    NativeLoader.load();
+    Native.stopLauncher();
+  }
+
   /** The jar or folder that this class came from. */
   private static String libraryLocation() {
     CodeSource source = Launch.class.getProtectionDomain().getCodeSource();
     try {
       if (source != null && "file".equals(source.getLocation().getProtocol())) {
-        return new File(source.getLocation().toURI()).getPath();
+        URI place = source.getLocation().toURI();
+        // File takes no address with a host, such as that of a network share.
+        return place.getAuthority() == null
+            ? new File(place).getPath()
+            : Paths.get(place).toString();
       }
     } catch (URISyntaxException | IllegalArgumentException e) {
       throw new Failure("cannot make a file name of " + source.getLocation(), e);

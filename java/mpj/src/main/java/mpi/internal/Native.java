@@ -199,6 +199,9 @@ public final class Native {
    */
   public static native int launch(byte[] words);
 
+  /** Ends the job that {@link #launch} runs, as a signal would. Without one, this JVM exits. */
+  public static native void stopLauncher();
+
   /** The name of this machine. */
   public static native String hostName();
 

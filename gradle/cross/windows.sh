@@ -1,0 +1,31 @@
+#!/bin/sh
+# Builds mpj.dll and mpjrun.exe on Linux, into target/x86_64-pc-windows-gnu.
+#   windows.sh PROFILE   with this profile of cargo's, such as dev or release
+#   windows.sh --clippy  lints the code for the target that Windows machines build for themselves
+set -eu
+cd "$(dirname "$0")/../.."
+. gradle/tools.sh
+. gradle/cross/rust.sh
+
+if [ "${1:?name a profile, such as release}" = --clippy ]; then
+  use_cross_rust rust-std-x86_64-pc-windows-msvc
+  # No other crate differs by platform.
+  exec cargo clippy --quiet --package mpj-transport --locked --target x86_64-pc-windows-msvc -- --deny warnings
+fi
+
+if ! command -v x86_64-w64-mingw32-gcc >/dev/null; then
+  echo "Cannot build for Windows: MinGW is not installed. Debian has it as gcc-mingw-w64-x86-64-win32." >&2
+  exit 1
+fi
+
+# conda-forge has no standard library for this target, so it is built from source.
+target=x86_64-pc-windows-gnu
+use_cross_rust rust-src
+export RUSTC_BOOTSTRAP=1
+objects=$cross_rust/lib/rustlib/$target/lib
+mkdir -p "$objects"
+for object in rsbegin rsend; do
+  [ -f "$objects/$object.o" ] || rustc --target $target --emit=obj -o "$objects/$object.o" \
+    "$cross_rust/lib/rustlib/src/rust/library/rtstartup/$object.rs"
+done
+exec cargo build --quiet --locked --profile "$1" --target $target -Zbuild-std=std,panic_unwind
