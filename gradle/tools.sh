@@ -26,3 +26,23 @@ install_tool() (
   [ ! -d "$folder/conda-meta" ] || action=install
   micromamba "$action" --quiet --yes --prefix "$folder" --channel conda-forge ${alone:+"$alone"} "$package" >&2
 )
+
+# unpack_debian FOLDER ARCHITECTURE PACKAGE...: puts the files of Debian packages in $tools/FOLDER, unless it is there.
+unpack_debian() (
+  folder=$tools/$1 architecture=$2
+  shift 2
+  [ ! -d "$folder" ] || exit 0
+  mkdir -p "$tools"
+  work=$(mktemp -d "$folder.XXXXXX")
+  trap 'rm -rf "$work"' EXIT
+  cd "$work" || exit
+  # With lists of its own, apt needs no root and leaves the system's alone.
+  mkdir -p lists/partial
+  fetch() {
+    apt-get -qq -o "APT::Architecture=$architecture" -o "APT::Architectures=$architecture" -o APT::Sandbox::User=root \
+      -o "Dir::State::Lists=$work/lists" -o Dir::State::Status=/dev/null -o "Dir::Cache=$work" "$@"
+  }
+  fetch update && fetch download "$@" || exit
+  for file in *.deb; do dpkg --extract "$file" files || exit; done
+  mv files "$folder"
+)
