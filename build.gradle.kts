@@ -16,11 +16,17 @@ subprojects { apply(from = "$rootDir/gradle/java-conventions.gradle.kts") }
 apply(from = "gradle/format.gradle.kts")
 
 // Spelled as in NativeLoader and mpjrun.sh.
-val platform = System.getProperty("os.name").lowercase().substringBefore(' ') + "-" +
-    System.getProperty("os.arch").replace("amd64", "x86_64")
+val platform = System.getProperty("os.name").lowercase().replace("mac os x", "macos").substringBefore(' ') + "-" +
+    System.getProperty("os.arch").replace("amd64", "x86_64").replace("arm64", "aarch64")
+
+// -Pnatives=FOLDER takes the native code from FOLDER/PLATFORM/ instead of compiling it, and makes build/release.
+val givenNatives = providers.gradleProperty("natives").orNull?.let(::file)
+
+require(givenNatives?.isDirectory != false) { "-Pnatives names $givenNatives, which is no folder." }
 
 val cargoOutput = file(providers.environmentVariable("CARGO_TARGET_DIR").getOrElse("target")).resolve("release")
-val nativeFiles = listOf(System.mapLibraryName("mpj"), "mpjrun").map(cargoOutput::resolve)
+val launcher = if (platform.startsWith("windows")) "mpjrun.exe" else "mpjrun"
+val nativeFiles = listOf(System.mapLibraryName("mpj"), launcher).map(cargoOutput::resolve)
 
 val cargoBuild = tasks.register<Exec>("cargoBuild") {
     description = "Builds the native library and the launcher."
@@ -29,12 +35,15 @@ val cargoBuild = tasks.register<Exec>("cargoBuild") {
     commandLine("cargo", "build", "--release", "--quiet")
 }
 
+fun CopySpec.nativesInto(folder: String) = when (givenNatives) {
+    null -> from(cargoBuild) { into("$folder/$platform") }
+    else -> from(givenNatives) { into(folder) }
+}
+
 val nativeResources = tasks.register<Sync>("nativeResources") {
-    description = "Lays the native library out as the jar carries it."
-    from(cargoBuild) {
-        exclude("mpjrun")
-        into("mpi/internal/native/$platform")
-    }
+    description = "Lays the native libraries out as the jar carries them."
+    nativesInto("mpi/internal/native")
+    exclude("**/mpjrun*")
     into(layout.buildDirectory.dir("native-resources"))
 }
 
@@ -54,8 +63,8 @@ dependencies {
 
 val dist = tasks.register<Sync>("dist") {
     group = "distribution"
-    description = "Assembles build/dist, which serves as MPJ_HOME."
-    into(layout.buildDirectory.dir("dist"))
+    description = "Assembles build/dist or build/release, which serves as MPJ_HOME."
+    into(layout.buildDirectory.dir(if (givenNatives == null) "dist" else "release"))
     from("LICENSE")
     into("bin") {
         from("bin")
@@ -66,13 +75,14 @@ val dist = tasks.register<Sync>("dist") {
         into("lib") { from(library).rename(".+", name) }
     }
     into("lib") { from(junitExtension) }
-    into("lib/native/$platform") { from(cargoBuild) }
+    nativesInto("lib/native")
+    filesMatching("**/mpjrun") { permissions { unix("rwxr-xr-x") } }
 }
 
 fun AbstractArchiveTask.packDist() {
     group = "distribution"
-    description = "Packs build/dist into build/distributions."
-    archiveClassifier = platform
+    description = "Packs the distribution into build/distributions."
+    if (givenNatives == null) archiveClassifier = platform
     into("mpj-rs-$release")
     from(dist)
     // Gradle gives all files of an archive the same permissions, unless it is told otherwise.

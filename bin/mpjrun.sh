@@ -18,6 +18,8 @@ esac
 case $(command -p uname -sm) in
   "Linux x86_64") platform=linux-x86_64 ;;
   "Linux aarch64") platform=linux-aarch64 ;;
+  "Darwin x86_64") platform=macos-x86_64 ;;
+  "Darwin arm64") platform=macos-aarch64 ;;
   *) platform=unknown ;;
 esac
 

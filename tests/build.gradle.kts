@@ -21,18 +21,38 @@ dependencies {
     programs(bench.output)
 }
 
-tasks.test {
+val dist = rootProject.tasks.named<Sync>("dist").get().destinationDir
+
+tasks.withType<Test>().configureEach {
     dependsOn(":dist")
-    val dist = rootProject.layout.buildDirectory.dir("dist").get().asFile
-    val classPath: FileCollection = programs
     inputs.dir(dist)
-    inputs.files(classPath, benchDriver.output, "bench.sh", "slurm.sh", "../docs/system-mpi.md", fileTree("src/bench/c"))
     systemProperty("mpj.test.root", rootDir)
-    jvmArgumentProviders.add(CommandLineArgumentProvider { listOf("-Dmpj.test.programs=${classPath.asPath}") })
+    systemProperty("mpj.test.home", dist)
     // The drivers only start processes and wait for them.
     jvmArgs("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
+}
+
+fun Test.drivePrograms() {
+    val classPath: FileCollection = programs
+    inputs.files(classPath)
+    jvmArgumentProviders.add(CommandLineArgumentProvider { listOf("-Dmpj.test.programs=${classPath.asPath}") })
+}
+
+tasks.test {
+    drivePrograms()
+    inputs.files(benchDriver.output, "bench.sh", "slurm.sh", "../docs/system-mpi.md", fileTree("src/bench/c"))
+    exclude("**/release/**")
     // Many tests mostly wait for a time limit or a report.
     maxParallelForks = 2
+}
+
+tasks.register<Test>("releaseTest") {
+    group = "verification"
+    description = "With -Pnatives, inspects every platform's native code, and runs Linux's under qemu."
+    testClassesDirs = sourceSets.test.get().output.classesDirs
+    classpath = sourceSets.test.get().runtimeClasspath
+    drivePrograms()
+    include("**/release/**")
 }
 
 // Test classes as users write them, some of which fail. consumerTest runs them.
@@ -73,10 +93,9 @@ val testConsumers = tasks.register<Test>("consumerTest") {
     )
     inputs.files(paths.values)
     jvmArgumentProviders.add(CommandLineArgumentProvider { paths.map { "-Dmpj.test.${it.key}=${it.value.asPath}" } })
-    systemProperty("mpj.test.root", rootDir)
     systemProperty("mpj.test.version", version)
+    systemProperty("mpj.test.archive", rootProject.tasks.named<Zip>("distZip").get().archiveFile.get().asFile.path.removeSuffix(".zip"))
     systemProperty("mpj.test.gradleUserHome", gradle.gradleUserHomeDir)
-    jvmArgs("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
 }
 
 tasks.check { dependsOn(testConsumers) }

@@ -62,8 +62,10 @@ class GradleTest {
     Path example = clone.resolve("examples/gradle-project");
     // Compiling the Rust code a second time would take minutes, so the clone gets the result.
     Path compiled = Files.createDirectories(clone.resolve("target/release"));
-    Path platform = Dist.HOME.resolve("lib/native").toFile().listFiles()[0].toPath();
-    Files.copy(platform.resolve("libmpj.so"), compiled.resolve("libmpj.so"));
+    String library = System.mapLibraryName("mpj");
+    Files.copy(
+        Dist.HOME.resolve("lib/native/" + Dist.PLATFORM + "/" + library),
+        compiled.resolve(library));
 
     assertOutputHas(
         gradle(example, "-x", ":mpj-rs:cargoBuild", "test", "mpiRun", "--np=2").build(),

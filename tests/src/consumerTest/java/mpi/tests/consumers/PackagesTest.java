@@ -21,9 +21,7 @@ class PackagesTest {
   @CsvSource({"tar.gz, tar, -xzf", "zip, unzip, -q"})
   void anUnpackedArchiveRunsAJob(String extension, String tool, String flag, @TempDir Path folder) {
     String name = "mpj-rs-" + Projects.VERSION;
-    String platform = Dist.HOME.resolve("lib/native").toFile().list()[0];
-    Path archive =
-        Dist.ROOT.resolve("build/distributions/" + name + "-" + platform + "." + extension);
+    String archive = System.getProperty("mpj.test.archive") + "." + extension;
     Job.command(Requirements.program(tool, tool), flag, archive)
         .directory(folder)
         .run()

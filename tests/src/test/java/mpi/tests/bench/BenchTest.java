@@ -12,12 +12,14 @@ import java.util.List;
 import javax.xml.parsers.DocumentBuilderFactory;
 import mpi.tests.support.Dist;
 import mpi.tests.support.Job;
+import mpi.tests.support.LinuxOnly;
 import mpi.tests.support.Requirements;
 import mpi.tests.support.Result;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The benchmark runs and reports. No test here looks at a speed. */
+@LinuxOnly
 class BenchTest {
   @TempDir Path folder;
 

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import mpi.tests.support.Dist;
 import mpi.tests.support.Job;
 import mpi.tests.support.Lab;
+import mpi.tests.support.LinuxOnly;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -16,6 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 /**
  * Inside a batch job the hosts are the scheduler's. Its files and variables are written by hand.
  */
+@LinuxOnly
 class AllocationTest {
   @TempDir Path folder;
   private Lab lab;

@@ -9,12 +9,14 @@ import java.util.List;
 import mpi.tests.support.Dist;
 import mpi.tests.support.Job;
 import mpi.tests.support.Lab;
+import mpi.tests.support.LinuxOnly;
 import mpi.tests.support.Requirements;
 import mpi.tests.support.RunningJob;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Debian's Grid Engine, with the master on alpha and a queue on alpha and beta. */
+@LinuxOnly
 class GridEngineTest {
   /** Makes a cell in the working directory from the unpacked packages, and keeps its master. */
   private static final String MASTER =

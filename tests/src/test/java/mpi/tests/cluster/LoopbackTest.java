@@ -15,6 +15,7 @@ import java.util.stream.Collectors;
 import mpi.tests.launch.Endings;
 import mpi.tests.launch.Streams;
 import mpi.tests.support.Job;
+import mpi.tests.support.LinuxOnly;
 import mpi.tests.support.Requirements;
 import mpi.tests.support.Result;
 import mpi.tests.support.RunningJob;
@@ -34,6 +35,7 @@ class LoopbackTest {
   }
 
   @Test
+  @LinuxOnly
   void ranksListenOnLoopbackConnectLateAndIgnoreStrays() throws IOException {
     List<Socket> strays = new ArrayList<>();
     try (RunningJob job =

@@ -15,6 +15,7 @@ import mpi.tests.launch.Streams;
 import mpi.tests.support.Dist;
 import mpi.tests.support.Job;
 import mpi.tests.support.Lab;
+import mpi.tests.support.LinuxOnly;
 import mpi.tests.support.Result;
 import mpi.tests.support.RunningJob;
 import org.junit.jupiter.api.AfterAll;
@@ -23,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Jobs on three hosts with a real sshd. */
+@LinuxOnly
 class SshTest {
   private static Lab lab;
 

@@ -22,6 +22,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import mpi.tests.support.Jdks;
 import mpi.tests.support.Job;
+import mpi.tests.support.LinuxOnly;
 import mpi.tests.support.Result;
 import mpi.tests.support.RunningJob;
 import mpi.tests.support.SystemMpi;
@@ -194,6 +195,7 @@ class DiagnosisTest {
   }
 
   @TestFactory
+  @LinuxOnly
   Stream<DynamicTest> onTheSystemsMpi() {
     UnaryOperator<Job> through =
         job -> SystemMpi.MPICH_4.asNativeDevice(job).env("MPJ_MPI_ONLY", "1");
@@ -254,7 +256,6 @@ class DiagnosisTest {
     Stream<Case> plain =
         Stream.of(
                 "slowRank",
-                "stoppedRank",
                 "testLoop",
                 "sleepingDaemon",
                 "timedWait",
@@ -271,9 +272,15 @@ class DiagnosisTest {
         Stream.of(
             program("Patience.virtualThread", 2).on(JDK_25),
             program("Patience.childProcess", 2).on(JDK_8),
-            program("Patience.stoppedRank", 2).overTcp(),
             program("Patience.wildcardWithASlowRank", 3));
     return Stream.concat(plain, special).map(Case::silent).toList().stream();
+  }
+
+  @TestFactory
+  @LinuxOnly
+  List<DynamicTest> noFalseAlarmForAStoppedRank() {
+    Case stopped = program("Patience.stoppedRank", 2);
+    return List.of(stopped.silent(), stopped.overTcp().silent());
   }
 
   @TestFactory

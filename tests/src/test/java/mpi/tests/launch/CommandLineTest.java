@@ -17,6 +17,7 @@ import java.util.List;
 import mpi.tests.support.Dist;
 import mpi.tests.support.Jdks;
 import mpi.tests.support.Job;
+import mpi.tests.support.LinuxOnly;
 import mpi.tests.support.Requirements;
 import mpi.tests.support.Result;
 import mpi.tests.support.RunningJob;
@@ -90,6 +91,7 @@ class CommandLineTest {
   }
 
   @Test
+  @LinuxOnly
   void ourJarComesBeforeAnOldOne() {
     Path old = Requirements.file("/usr/share/java/mpj.jar", "libmpj-java");
     assertEchoed(Job.of(ECHO).np(2).classPath(old + ":" + Dist.PROGRAMS).run(), 2);
@@ -165,6 +167,7 @@ class CommandLineTest {
   }
 
   @Test
+  @LinuxOnly
   void eachRankWaitsForADebuggerOnLoopback() throws IOException {
     int port = twoFreePorts();
     try (RunningJob job = Job.of(ECHO).np(2).flags("-debug", port).start()) {

@@ -13,6 +13,7 @@ import mpi.tests.support.Job;
 import mpi.tests.support.Result;
 import mpi.tests.support.RunningJob;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -27,7 +28,7 @@ class EndingTest {
   /** A job that never ends, under either form of the launcher. */
   private static RunningJob staying(boolean inJvm) {
     // A test that runs in the background has inherited an ignored SIGINT.
-    Job job = Job.command("env", "--default-signal");
+    Job job = OS.LINUX.isCurrentOs() ? Job.command("env", "--default-signal") : Job.command();
     if (inJvm) {
       job.flags(
           System.getProperty("java.home") + "/bin/java", "-XX:-UsePerfData", "-jar", Dist.JAR);

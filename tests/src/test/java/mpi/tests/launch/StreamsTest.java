@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Random;
 import mpi.tests.support.Dist;
 import mpi.tests.support.Job;
+import mpi.tests.support.LinuxOnly;
 import mpi.tests.support.Requirements;
 import mpi.tests.support.Result;
 import mpi.tests.support.RunningJob;
@@ -65,6 +66,7 @@ class StreamsTest {
   }
 
   @Test
+  @LinuxOnly
   void outputThatCannotBeWrittenFailsTheJob() {
     shell("mpjrun -np 2 " + STREAMS + " forever >/dev/full")
         .run()
@@ -87,6 +89,7 @@ class StreamsTest {
   }
 
   @Test
+  @LinuxOnly
   void jobControlWorksAtATerminal() throws IOException {
     Path script = Requirements.program("script", "bsdutils");
     Job terminal =

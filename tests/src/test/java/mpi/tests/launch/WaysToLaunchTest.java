@@ -145,7 +145,7 @@ class WaysToLaunchTest {
 
     assertOneMessage(
         Job.command("java", "-Dos.arch=vax", "-jar", Dist.JAR).run(),
-        "no native library for linux-vax");
+        "no native library for " + Dist.PLATFORM.replaceFirst("-.*", "-vax"));
     assertOneMessage(
         Job.command("java", "-Dmpj.library=missing", "-jar", Dist.JAR).run(),
         "cannot load -Dmpj.library=missing");

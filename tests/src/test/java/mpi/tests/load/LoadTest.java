@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.stream.Stream;
 import mpi.tests.support.Job;
+import mpi.tests.support.LinuxOnly;
 import mpi.tests.support.Result;
 import mpi.tests.support.RunningJob;
 import org.junit.jupiter.api.Test;
@@ -44,6 +45,7 @@ class LoadTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"Send", "Isend"})
+  @LinuxOnly
   void floodOfTwoGigabytesLosesNothingAndStaysWithinTheBudget(String call) {
     Result result = steady(Flood.class, 2).args(call).run();
     long senderLimit = call.equals("Send") ? BUDGET / 4 : 4 * BUDGET;
@@ -67,6 +69,7 @@ class LoadTest {
   }
 
   @Test
+  @LinuxOnly
   void sharedMemoryGrowsInStepWithTheRanks() {
     long few = sharedBytesForEachRank(8);
     long many = sharedBytesForEachRank(128);
@@ -80,6 +83,7 @@ class LoadTest {
   }
 
   @Test
+  @LinuxOnly
   void tenMillionMessagesLeaveMemoryFlat() {
     Result result = steady(TenMillion.class, 2).run();
     assertTrue(figures("growth", result).getMax() < 4 * MIB, result::toString);
@@ -108,6 +112,7 @@ class LoadTest {
 
   /** Memory and sockets without a name are reached only through /proc, and only by their owner. */
   @Test
+  @LinuxOnly
   void otherUsersHaveNoWayIntoAJob() throws IOException {
     Job blocked = Job.of(Blocked.class).np(5).jvmOptions("-XX:-UsePerfData");
     try (RunningJob job = blocked.start().awaitStdout("blocked")) {

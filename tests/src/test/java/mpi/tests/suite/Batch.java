@@ -13,11 +13,11 @@ import mpi.tests.support.Result;
 import org.junit.jupiter.api.DynamicTest;
 
 /** Runs groups of checks in one job, and reports each check as a test. */
-final class Batch {
+public final class Batch {
   private Batch() {}
 
   /** A check that ends the job fails, and a new job resumes after it. */
-  static List<DynamicTest> run(int ranks, List<Class<?>> groups, UnaryOperator<Job> setUp) {
+  public static List<DynamicTest> run(int ranks, List<Class<?>> groups, UnaryOperator<Job> setUp) {
     List<DynamicTest> tests = new ArrayList<>();
     int reported = 0;
     List<String> planned;

@@ -24,6 +24,7 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 import mpi.tests.support.Dist;
+import mpi.tests.support.LinuxOnly;
 import mpi.tests.support.Requirements;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
@@ -79,6 +80,7 @@ class DropInTest {
   @TempDir private Path folder;
 
   @Test
+  @LinuxOnly
   void everyPublicMemberIsThereWithTheSameDescriptor() throws Exception {
     Set<String> missing = new TreeSet<>();
     try (URLClassLoader theirs = loader(express());
@@ -102,6 +104,7 @@ class DropInTest {
   }
 
   @TestFactory
+  @LinuxOnly
   List<DynamicTest> classFilesCompiledAgainstMpjExpressRun() throws IOException {
     try (Stream<Path> files =
         Files.walk(Dist.ROOT.resolve("tests/src/main/java/mpi/tests/suite"))) {

@@ -7,6 +7,7 @@ import java.util.List;
 import mpi.tests.suite.classic.Lifecycle;
 import mpi.tests.support.Dist;
 import mpi.tests.support.Job;
+import mpi.tests.support.LinuxOnly;
 import mpi.tests.support.Result;
 import org.junit.jupiter.api.Test;
 
@@ -31,6 +32,7 @@ class LifecycleTest {
   }
 
   @Test
+  @LinuxOnly
   void beforeInitTheWorldIsNullAndNoNativeCodeIsLoaded() {
     assertEquals(
         List.of(

@@ -29,6 +29,7 @@ import mpi.tests.suite.extended.Progress;
 import mpi.tests.suite.extended.RandomPrograms;
 import mpi.tests.suite.extended.TypedCalls;
 import mpi.tests.support.Jdks;
+import mpi.tests.support.LinuxOnly;
 import mpi.tests.support.Result;
 import org.junit.jupiter.api.DynamicNode;
 import org.junit.jupiter.api.DynamicTest;
@@ -152,6 +153,7 @@ class SuiteTest {
   }
 
   @TestFactory
+  @LinuxOnly
   List<DynamicTest> withManyCommunicators() {
     return Batch.run(
         2,
@@ -165,7 +167,9 @@ class SuiteTest {
     return Batch.run(
         2,
         List.of(HugeMessage.class),
-        job -> job.jvmOptions("-Xmx4g", "-XX:+UseTransparentHugePages"));
+        job ->
+            job.jvmOptions(
+                "-Xmx4g", "-XX:+IgnoreUnrecognizedVMOptions", "-XX:+UseTransparentHugePages"));
   }
 
   @Test

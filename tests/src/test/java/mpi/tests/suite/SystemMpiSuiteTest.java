@@ -15,6 +15,7 @@ import mpi.tests.suite.classic.Lifecycle;
 import mpi.tests.suite.classic.Messages;
 import mpi.tests.suite.classic.SendModes;
 import mpi.tests.support.Job;
+import mpi.tests.support.LinuxOnly;
 import mpi.tests.support.SystemMpi;
 import org.junit.jupiter.api.DynamicNode;
 import org.junit.jupiter.api.DynamicTest;
@@ -23,6 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The suite, with all of its traffic sent through the system's MPI. */
+@LinuxOnly
 class SystemMpiSuiteTest {
   private static final List<Class<?>> BRIEF = List.of(Messages.class, SendModes.class);
 

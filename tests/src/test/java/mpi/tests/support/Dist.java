@@ -1,6 +1,8 @@
 package mpi.tests.support;
 
 import java.nio.file.Path;
+import java.util.Locale;
+import org.junit.jupiter.api.condition.OS;
 
 /** Where the build put things. */
 public final class Dist {
@@ -8,7 +10,13 @@ public final class Dist {
   public static final Path ROOT = Path.of(System.getProperty("mpj.test.root", "")).toAbsolutePath();
 
   /** The distribution, as a user's MPJ_HOME. */
-  public static final Path HOME = ROOT.resolve("build/dist");
+  public static final Path HOME = ROOT.resolve(System.getProperty("mpj.test.home", "build/dist"));
+
+  /** The name of the folder with this machine's native code. */
+  public static final String PLATFORM =
+      (OS.MAC.isCurrentOs() ? "macos" : OS.current().name().toLowerCase(Locale.ROOT))
+          + "-"
+          + System.getProperty("os.arch").replace("amd64", "x86_64");
 
   public static final Path MPJRUN = HOME.resolve("bin/mpjrun.sh");
   public static final Path JAR = HOME.resolve("lib/mpj.jar");

@@ -1,6 +1,5 @@
 package mpi.tests.support;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.fail;
 
@@ -9,21 +8,15 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
 /** A job that has started. Closing it kills whatever is left of it. */
 public final class RunningJob implements AutoCloseable {
-  /** Every descendant inherits this variable, so it is found even after its parent has died. */
-  private static final String MARK = "MPJ_TEST_JOB";
-
-  private final String id = UUID.randomUUID().toString();
+  private final Family family = new Family();
   private final ByteArrayOutputStream stdout = new ByteArrayOutputStream();
   private final ByteArrayOutputStream stderr = new ByteArrayOutputStream();
   private final Process process;
@@ -31,8 +24,7 @@ public final class RunningJob implements AutoCloseable {
   private final Instant deadline;
 
   RunningJob(ProcessBuilder builder, byte[] input, Duration limit) throws IOException {
-    builder.environment().put(MARK, id);
-    process = builder.start();
+    process = family.found(builder);
     deadline = Instant.now().plus(limit);
     readers =
         List.of(copy(process.getInputStream(), stdout), copy(process.getErrorStream(), stderr));
@@ -79,7 +71,7 @@ public final class RunningJob implements AutoCloseable {
 
   /** The live processes of this job: the launcher, the ranks and all that they started. */
   public List<ProcessHandle> processes() {
-    return ProcessHandle.allProcesses().filter(this::isMarked).toList();
+    return family.alive();
   }
 
   @Override
@@ -91,22 +83,17 @@ public final class RunningJob implements AutoCloseable {
     return readers.stream().anyMatch(Thread::isAlive);
   }
 
-  private boolean isMarked(ProcessHandle candidate) {
-    try {
-      Path environment = Path.of("/proc/" + candidate.pid() + "/environ");
-      return Files.readString(environment, ISO_8859_1).contains(MARK + "=" + id);
-    } catch (IOException goneOrNotOurs) {
-      return false;
-    }
-  }
-
   private void awaitUntil(Instant end, String what, BooleanSupplier condition) {
+    long began = System.nanoTime();
     while (!condition.getAsBoolean()) {
+      family.watch();
       if (Instant.now().isAfter(end)) {
         fail("timed out waiting until " + what + ": " + new Result(-1, stdout(), stderr()));
       }
-      LockSupport.parkNanos(5_000_000);
+      // Some conditions are dear, so a long wait looks more rarely.
+      LockSupport.parkNanos(Math.min(5_000_000 + (System.nanoTime() - began) / 50, 100_000_000));
     }
+    family.watch();
   }
 
   private static Thread copy(InputStream from, OutputStream to) {

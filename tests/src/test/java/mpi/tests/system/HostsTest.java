@@ -10,11 +10,13 @@ import java.util.List;
 import mpi.tests.support.Dist;
 import mpi.tests.support.Job;
 import mpi.tests.support.Lab;
+import mpi.tests.support.LinuxOnly;
 import mpi.tests.support.RunningJob;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The system's mpiexec on three hosts. */
+@LinuxOnly
 class HostsTest {
   private static final String NETWORK = "10.77.0.0/16";
 

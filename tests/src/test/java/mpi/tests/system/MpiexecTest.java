@@ -13,6 +13,7 @@ import java.util.List;
 import mpi.tests.launch.Endings;
 import mpi.tests.support.Jdks;
 import mpi.tests.support.Job;
+import mpi.tests.support.LinuxOnly;
 import mpi.tests.support.Requirements;
 import mpi.tests.support.Result;
 import mpi.tests.support.SystemMpi;
@@ -23,6 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Joining and ending jobs under the system's mpiexec. */
+@LinuxOnly
 class MpiexecTest {
   @ParameterizedTest
   @EnumSource

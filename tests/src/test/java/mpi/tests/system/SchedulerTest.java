@@ -18,6 +18,7 @@ import java.util.regex.Pattern;
 import mpi.tests.launch.Endings;
 import mpi.tests.support.Dist;
 import mpi.tests.support.Job;
+import mpi.tests.support.LinuxOnly;
 import mpi.tests.support.Requirements;
 import mpi.tests.support.Result;
 import mpi.tests.support.RunningJob;
@@ -30,6 +31,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A real one-node Slurm in namespaces of its own, and the job scripts of the manual. */
+@LinuxOnly
 class SchedulerTest {
   @TempDir static Path folder;
   private static RunningJob slurm;
