@@ -1,11 +1,25 @@
 GRADLE := gradle/run.sh --no-daemon --console=plain
-SCRIPTS = .ci/run $(wildcard bin/*.sh bin/mpjboot bin/mpjhalt gradle/*.sh gradle/cross/*.sh tests/*.sh native/launcher/src/cluster/*.sh)
+SCRIPTS = .ci/run .ci/install $(wildcard bin/*.sh bin/mpjboot bin/mpjhalt gradle/*.sh gradle/cross/*.sh tests/*.sh native/launcher/src/cluster/*.sh)
 
-.PHONY: dist install demo bench test lint format clean
+CROSS := gradle/cross/unix.sh
+CAN_CROSS := $(filter Linux-x86_64,$(shell uname -s)-$(shell uname -m))
+
+.PHONY: dist release install demo bench format clean
+# Only the parts of `test` are made to run side by side.
+ifdef SIDE_BY_SIDE
+# Cargo would look for make's pool of jobs.
+unexport MAKEFLAGS
+else
 .NOTPARALLEL:
+endif
 
 dist:
 	$(GRADLE) --quiet distTar distZip
+
+# Like dist, but build/release has the native code of every platform. It needs Linux on x86-64.
+release:
+	gradle/cross/natives.sh
+	$(GRADLE) --quiet -Pnatives=build/natives distTar distZip :tests:releaseTest --tests '*.BinariesTest'
 
 # Puts the library, the JUnit extension and the Gradle plugin in the local Maven repository, ~/.m2.
 install:
@@ -40,10 +54,43 @@ bench-sweep: bench-build
 bench-programs: bench-build
 	tests/bench.sh programs $(ARGS)
 
-test: lint
-	cargo test --workspace --locked
-	RUSTFLAGS="--cfg loom" cargo test --locked --profile dev --target-dir target/loom --package mpj-transport --lib shm::models
+# $(call with,PROGRAM,COMMAND) runs the command if one of the programs is installed. CI allows no skip.
+with = @if $(foreach program,$(1),command -v $(program) >/dev/null ||) false; then echo "$(2)"; $(2); \
+	else echo "SKIPPED: $(firstword $(1)) is not installed" >&2; [ "$$CI" != true ]; fi
+
+.PHONY: test prepared test-rust test-java test-arm-brief test-arm test-portable test-release
+
+# Gradle has one of the two jobs. The other parts use the time in which the Java tests wait.
+test:
+	$(MAKE) --no-print-directory --jobs=2 SIDE_BY_SIDE=yes test-java test-rust lint $(if $(CAN_CROSS),test-arm-brief)
+
+# PREPARE may name a command that installs the system's packages, while the Rust code compiles.
+prepared:
+	@$(or $(PREPARE),true)
+
+test-rust:
+	cargo test --quiet --workspace --locked
+	cargo test --quiet --locked --features portable --package mpj-transport --lib
+	RUSTFLAGS="--cfg loom" cargo test --quiet --locked --target-dir target/loom --package mpj-transport --lib shm::models
+
+test-java: prepared
 	$(GRADLE) --continue check
+
+ARM_TESTS = $(CROSS) test --quiet --target aarch64-unknown-linux-gnu
+
+test-arm-brief: prepared
+	$(call with,qemu-aarch64,$(ARM_TESTS) --package mpj-transport --lib)
+
+test-arm:
+	$(ARM_TESTS) --workspace
+
+# Runs Java jobs on Linux over the POSIX calls that macOS gets.
+test-portable:
+	CARGO_TARGET_DIR=target/portable $(GRADLE) -Pportable :tests:test \
+		$(foreach name,launch.* cluster.LoopbackTest diagnosis.* suite.*SuiteTest suite.LifecycleTest,--tests 'mpi.tests.$(name)')
+
+test-release: release
+	$(GRADLE) -Pnatives=build/natives :tests:releaseTest
 
 SOAK_SECONDS = 600
 
@@ -53,12 +100,23 @@ soak:
 	$(GRADLE) --quiet dist :tests:testClasses
 	tests/soak.sh $(SOAK_SECONDS)
 
+.PHONY: lint lint-rust lint-scripts lint-cross
+
 # Java's formatter and linters are part of Gradle's `check`.
-lint:
+lint: lint-rust $(if $(CAN_CROSS),lint-cross) lint-scripts
+
+lint-rust:
 	cargo fmt --all --check
-	cargo clippy --workspace --all-targets --locked -- --deny warnings
-	@if command -v shellcheck >/dev/null; then shellcheck --external-sources $(SCRIPTS); \
-	else echo "SKIPPED: shellcheck is not installed" >&2; [ "$$CI" != true ]; fi
+	cargo clippy --quiet --workspace --all-targets --locked -- --deny warnings
+
+lint-scripts: prepared
+	$(call with,shellcheck,shellcheck --external-sources $(SCRIPTS))
+	$(call with,actionlint micromamba,gradle/actionlint.sh)
+
+# On Arm, Linux's `char` is unsigned. Only mpj-transport has tests that differ by platform.
+lint-cross:
+	$(call with,micromamba,$(CROSS) clippy --quiet --target aarch64-unknown-linux-gnu --workspace -- --deny warnings)
+	$(call with,micromamba,$(CROSS) clippy --quiet --target aarch64-apple-darwin --package mpj-transport --all-targets -- --deny warnings)
 
 format:
 	cargo fmt --all

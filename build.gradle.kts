@@ -24,6 +24,9 @@ val givenNatives = providers.gradleProperty("natives").orNull?.let(::file)
 
 require(givenNatives?.isDirectory != false) { "-Pnatives names $givenNatives, which is no folder." }
 
+// -Pportable makes build/portable, which on Linux uses the POSIX calls that macOS gets.
+val isPortable = providers.gradleProperty("portable").isPresent
+
 val cargoOutput = file(providers.environmentVariable("CARGO_TARGET_DIR").getOrElse("target")).resolve("release")
 val launcher = if (platform.startsWith("windows")) "mpjrun.exe" else "mpjrun"
 val nativeFiles = listOf(System.mapLibraryName("mpj"), launcher).map(cargoOutput::resolve)
@@ -33,6 +36,7 @@ val cargoBuild = tasks.register<Exec>("cargoBuild") {
     inputs.files("Cargo.toml", "Cargo.lock", fileTree("native"))
     outputs.files(nativeFiles)
     commandLine("cargo", "build", "--release", "--quiet")
+    if (isPortable) args("--features", "mpj-transport/portable")
 }
 
 fun CopySpec.nativesInto(folder: String) = when (givenNatives) {
@@ -64,7 +68,7 @@ dependencies {
 val dist = tasks.register<Sync>("dist") {
     group = "distribution"
     description = "Assembles build/dist or build/release, which serves as MPJ_HOME."
-    into(layout.buildDirectory.dir(if (givenNatives == null) "dist" else "release"))
+    into(layout.buildDirectory.dir(if (givenNatives != null) "release" else if (isPortable) "portable" else "dist"))
     from("LICENSE")
     into("bin") {
         from("bin")

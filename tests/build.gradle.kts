@@ -42,8 +42,17 @@ tasks.test {
     drivePrograms()
     inputs.files(benchDriver.output, "bench.sh", "slurm.sh", "../docs/system-mpi.md", fileTree("src/bench/c"))
     exclude("**/release/**")
-    // Many tests mostly wait for a time limit or a report.
-    maxParallelForks = 2
+    // Many tests mostly wait for a time limit or a report, so three classes run at a time, the longest first.
+    systemProperties(
+        mapOf(
+            "execution.parallel.enabled" to true,
+            "execution.parallel.mode.classes.default" to "concurrent",
+            "execution.parallel.config.strategy" to "fixed",
+            "execution.parallel.config.fixed.parallelism" to 3,
+            "execution.parallel.config.fixed.max-pool-size" to 3,
+            "testclass.order.default" to "org.junit.jupiter.api.ClassOrderer\$OrderAnnotation",
+        ).mapKeys { "junit.jupiter.${it.key}" },
+    )
 }
 
 tasks.register<Test>("releaseTest") {

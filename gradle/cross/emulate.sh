@@ -3,6 +3,7 @@
 #   emulate.sh x86_64|aarch64 PROGRAM [ARGUMENT...]
 # The PROGRAM `java` is a JVM for that processor. On aarch64 it comes from Debian, and brings a newer glibc.
 set -eu
+# shellcheck source=gradle/tools.sh
 . "$(dirname "$0")/../tools.sh"
 
 architecture=$1 program=$2

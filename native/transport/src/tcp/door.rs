@@ -245,6 +245,7 @@ mod tests {
 
     #[test]
     fn silent_callers_shut_nobody_out() {
+        crate::os::raise_open_file_limit();
         let (address, secret, _callers) = door();
         let silent: Vec<_> = (0..MOST_UNPROVED + 5).map(|_| TcpStream::connect(address).unwrap()).collect();
         assert!(call(address, &secret, [2, 7], PATIENCE).unwrap().is_some());

@@ -64,7 +64,7 @@ class GridEngineTest {
   @TempDir Path folder;
 
   private static Path unpacked() {
-    return Requirements.file(Dist.TOOLS + "/gridengine", "Grid Engine (see .ci/run)");
+    return Requirements.file(Dist.TOOLS + "/gridengine", "Grid Engine (see .ci/install)");
   }
 
   private Job script(Lab lab, String host, String script) {

@@ -12,11 +12,13 @@ import mpi.tests.support.Lab;
 import mpi.tests.support.LinuxOnly;
 import mpi.tests.support.Result;
 import mpi.tests.support.RunningJob;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A host that is lost in any way ends the job in time, by name, and no rank is left. */
 @LinuxOnly
+@Order(3)
 class LostHostTest {
   private static final Duration PROMISED = Duration.ofSeconds(30);
   private static final String ALL = "alpha\nbeta\ngamma\n";

@@ -28,10 +28,12 @@ import mpi.tests.support.RunningJob;
 import mpi.tests.support.SystemMpi;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.function.Executable;
 
 /** Every faulty program is explained once, and every correct one is left alone. */
+@Order(4)
 class DiagnosisTest {
   private static final Path SOURCES =
       Path.of(System.getProperty("mpj.test.root"), "tests/src/main/java/mpi/tests/diagnosis");

@@ -55,7 +55,7 @@ class EmulationTest {
   /** Gives a job emulated ranks, two to a host. */
   private UnaryOperator<Job> emulated(String architecture) throws IOException {
     Requirements.program("qemu-" + architecture, "qemu-user");
-    // The first run may download a JVM, and says so.
+    // A first run downloads the JVM or the C library, and says so.
     Job.command(EMULATE, architecture, "java", "-version").run().assertExitCode(0);
     Job.command(EMULATE, architecture, "--version").run().assertExitCode(0);
     Path java = Files.createDirectory(javaHome.resolve("bin")).resolve("java");

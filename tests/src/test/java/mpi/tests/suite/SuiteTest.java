@@ -33,10 +33,12 @@ import mpi.tests.support.LinuxOnly;
 import mpi.tests.support.Result;
 import org.junit.jupiter.api.DynamicNode;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 
 /** Runs the multi-rank checks on each number of ranks, on each JDK and under strain. */
+@Order(1)
 class SuiteTest {
   /** The groups that compile against MPJ Express. */
   static final List<Class<?>> CLASSIC =

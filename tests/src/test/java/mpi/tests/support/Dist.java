@@ -26,7 +26,7 @@ public final class Dist {
       System.getProperty(
           "mpj.test.programs", ROOT.resolve("tests/build/classes/java/main").toString());
 
-  /** Where .ci/run keeps the tools that the machine lacks. */
+  /** Where .ci/install keeps the tools that the machine lacks. */
   public static final Path TOOLS =
       Path.of(
           System.getenv()

@@ -20,7 +20,7 @@ public enum Jdks {
     this.version = version;
   }
 
-  /** The JDK's folder: $JDK8_HOME and so on, the system's, or the one that .ci/run installs. */
+  /** The JDK's folder: $JDK8_HOME and so on, the system's, or the one that .ci/install installs. */
   public Path home() {
     Path installed = Dist.TOOLS.resolve("jdk" + version);
     Stream<Path> named = Stream.ofNullable(System.getenv("JDK" + version + "_HOME")).map(Path::of);
