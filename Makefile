@@ -58,20 +58,24 @@ bench-programs: bench-build
 with = @if $(foreach program,$(1),command -v $(program) >/dev/null ||) false; then echo "$(2)"; $(2); \
 	else echo "SKIPPED: $(firstword $(1)) is not installed" >&2; [ "$$CI" != true ]; fi
 
-.PHONY: test prepared test-rust test-java test-arm-brief test-arm test-portable test-release
+.PHONY: test prepared native test-rust test-java test-arm-brief test-arm test-portable test-release
 
 # Gradle has one of the two jobs. The other parts use the time in which the Java tests wait.
 test:
-	$(MAKE) --no-print-directory --jobs=2 SIDE_BY_SIDE=yes test-java test-rust lint $(if $(CAN_CROSS),test-arm-brief)
+	$(MAKE) --no-print-directory --jobs=2 SIDE_BY_SIDE=yes test-java native test-rust lint $(if $(CAN_CROSS),test-arm-brief)
 
 # PREPARE may name a command that installs the system's packages, while the Rust code compiles.
 prepared:
 	@$(or $(PREPARE),true)
 
+# Gradle would do this too, but only once it has started.
+native:
+	cargo build --release --quiet
+
 test-rust:
 	cargo test --quiet --workspace --locked
 	cargo test --quiet --locked --features portable --package mpj-transport --lib
-	RUSTFLAGS="--cfg loom" cargo test --quiet --locked --target-dir target/loom --package mpj-transport --lib shm::models
+	cargo test --quiet --locked --features loom --package mpj-transport --lib shm::models
 
 test-java: prepared
 	$(GRADLE) --continue check

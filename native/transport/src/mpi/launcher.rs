@@ -6,7 +6,7 @@ use std::{env, thread};
 
 use super::JoinError;
 use super::library::Library;
-use crate::os::foreign::Ancestor;
+use crate::os::{self, foreign::Ancestor};
 
 pub const LIBRARY_VARIABLE: &str = "MPJ_MPI_LIBRARY";
 
@@ -171,8 +171,8 @@ impl Launcher {
         let mut folders: Vec<_> = own.flat_map(|it| [it.join("lib"), it.join("lib64")]).collect();
         // A DLL lies beside its programs.
         folders.extend(program.as_deref().and_then(Path::parent).map(Into::into));
-        folders.extend(env::split_paths(&env::var_os("LD_LIBRARY_PATH").unwrap_or_default()));
-        let names = self.convention.libraries;
+        folders.extend(os::library_folders());
+        let names: Vec<_> = self.convention.libraries.iter().map(|name| os::library_file(name)).collect();
         let files = folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name)));
         files
             .filter(|file| file.is_absolute() && file.exists())

@@ -11,6 +11,7 @@ mod x86_64 {
     use std::arch::x86_64::{
         __m128i, _MM_HINT_T0, _mm_loadu_si128, _mm_prefetch, _mm_sfence, _mm_stream_si128,
     };
+    use std::sync::atomic::{AtomicBool, Ordering};
 
     pub const CAN_COPY_PAST_CACHES: bool = true;
 
@@ -24,8 +25,20 @@ mod x86_64 {
     /// The same, ready to be written.
     #[inline(always)]
     pub fn prefetch_for_writing(address: *const u8) {
-        // SAFETY: as above. Processors that lack the instruction treat it as a no-op.
-        unsafe { asm!("prefetchw [{}]", in(reg) address, options(nostack, readonly, preserves_flags)) }
+        if HAS_PREFETCHW.load(Ordering::Relaxed) {
+            // SAFETY: as above, and the processor has the instruction.
+            unsafe { asm!("prefetchw [{}]", in(reg) address, options(nostack, readonly, preserves_flags)) }
+        }
+    }
+
+    static HAS_PREFETCHW: AtomicBool = AtomicBool::new(false);
+
+    /// Turns [`prefetch_for_writing`] on if the processor has it. The first x86-64 ones would fault.
+    pub fn learn_processor() {
+        #[allow(unused_unsafe, reason = "only older compilers ask for it")]
+        // SAFETY: every x86-64 processor answers this question.
+        let features = unsafe { std::arch::x86_64::__cpuid(0x8000_0001) };
+        HAS_PREFETCHW.store(features.ecx & 1 << 8 != 0, Ordering::Relaxed);
     }
 
     /// Copies straight to memory, without fetching the lines that it overwrites.
@@ -58,6 +71,8 @@ mod anywhere {
 
     #[inline(always)]
     pub fn prefetch_for_writing(_: *const u8) {}
+
+    pub fn learn_processor() {}
 }
 
 #[cfg(test)]

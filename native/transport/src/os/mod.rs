@@ -8,7 +8,7 @@ mod unix;
 mod windows;
 
 pub use cache::*;
-pub use common::{platform, usable_cores};
+pub use common::{library_file, library_folders, platform, usable_cores};
 #[cfg(unix)]
 pub use unix::*;
 #[cfg(windows)]

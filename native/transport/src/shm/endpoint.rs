@@ -45,6 +45,7 @@ impl Endpoint {
     /// # Safety
     /// Among all processes that map this segment, there must be only one endpoint with this rank, ever.
     pub unsafe fn new(segment: Segment, rank: u32) -> Self {
+        crate::os::learn_processor();
         let seen_heads = vec![0; segment.ranks() as usize];
         let pool = Pool::new(rank, segment.ranks());
         Self { segment: Box::leak(Box::new(segment)), rank, head: 0, seen_heads, pool }

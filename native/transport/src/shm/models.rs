@@ -1,4 +1,4 @@
-//! Every interleaving of the ring and the bell, checked by loom. Run with `RUSTFLAGS="--cfg loom"`.
+//! Every interleaving of the ring and the bell, checked by loom. Run with `--features loom`.
 
 use loom::cell::UnsafeCell;
 use loom::sync::Arc;
