@@ -12,7 +12,7 @@ use crate::entry::Outcome;
 use crate::env::{Env, Object, jni};
 
 /// Up to here one JNI call that copies beats the two that pin.
-const REGION_BYTES: usize = 512;
+const REGION_BYTES: usize = 1024;
 /// The same for bytes, which the JVM copies as the C library does.
 const BYTE_REGION_BYTES: usize = 2048;
 

@@ -22,7 +22,7 @@ fn report(env: Env, received: Received, element: Element, status_array: Ints) ->
             if status.label != 0 {
                 crate::profile::note_arrival(status.label, status.source, status.tag, status.bytes);
             }
-            length as i64
+            i64::from(status.count) << 32 | length as i64
         }
         Received::Deferred(_, request) => -(request.handle() as i64),
     }

@@ -143,18 +143,19 @@ public final class Communicator {
           null,
           remoteLeader,
           tag);
-      long length =
-          Native.receive(
-              peer.handle,
-              theirs,
-              Native.LONG,
-              0,
-              theirs.length,
-              theirs.length,
-              null,
-              remoteLeader,
-              tag,
-              null);
+      int length =
+          (int)
+              Native.receive(
+                  peer.handle,
+                  theirs,
+                  Native.LONG,
+                  0,
+                  theirs.length,
+                  theirs.length,
+                  null,
+                  remoteLeader,
+                  tag,
+                  null);
       if (length < 4 || theirs[2] != length - 3) {
         throw new Failure(
             "a message of the program's own came with tag "

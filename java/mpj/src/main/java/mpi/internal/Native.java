@@ -242,9 +242,9 @@ public final class Native {
    * Receives into a buffer. A message of another type, or of more than {@code count}, is consumed
    * and fails.
    *
-   * @return the length received. If objects need more than {@code length} bytes, nothing is copied,
-   *     the status has the length needed, and the result is a negated request for {@link
-   *     #finishReceive}.
+   * @return the length received, with the count in the upper half. If objects need more than {@code
+   *     length} bytes, nothing is copied, the status has the length needed, and the result is a
+   *     negated request for {@link #finishReceive}.
    */
   public static native long receive(
       long comm,

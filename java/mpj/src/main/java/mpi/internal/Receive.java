@@ -17,10 +17,15 @@ public final class Receive extends Operation {
 
   private final Communicator comm;
 
-  /** Where the message goes: one of these two is null. */
+  private final Object buf;
+  private final int offset;
+
+  /** The most elements that the message may have. An mpjbuf.Buffer grows to hold any. */
+  private final int limit;
+
+  /** Null for an mpjbuf.Buffer, and for a plain array, which needs no more than the above. */
   private final Slice slice;
 
-  private final mpjbuf.Buffer packed;
   private volatile boolean cancelled;
 
   /** Checks a call's arguments, and receives nothing yet. */
@@ -33,8 +38,16 @@ public final class Receive extends Operation {
       Shape shape,
       int source,
       int tag) {
-    this.packed = Slice.isPackedBuffer(buf, shape) ? (mpjbuf.Buffer) buf : null;
-    this.slice = packed == null ? Slice.of(role, buf, offset, count, shape, 1) : null;
+    int room = Shape.plainLength(shape, buf, offset, count, 1);
+    if (room >= 0 || Slice.isPackedBuffer(buf, shape)) {
+      slice = null;
+      limit = room >= 0 ? room : Integer.MAX_VALUE;
+    } else {
+      slice = Slice.of(role, buf, offset, count, shape, 1);
+      limit = slice.length(0);
+    }
+    this.buf = buf;
+    this.offset = offset;
     this.comm = comm;
     this.shape = shape;
     this.source = source;
@@ -44,7 +57,7 @@ public final class Receive extends Operation {
   /** Posts the receive, to be finished later. */
   public Receive post() {
     if (source != Communicator.PROC_NULL) {
-      request = Native.startReceive(comm.handle, shape.type, limit(), source, tag);
+      request = Native.startReceive(comm.handle, shape.type, limit, source, tag);
     }
     return this;
   }
@@ -92,7 +105,7 @@ public final class Receive extends Operation {
       return;
     }
     try {
-      if (packed != null || slice.isObjects()) {
+      if (shape.type == Native.OBJECT || buf instanceof mpjbuf.Buffer) {
         receiveBytes();
       } else {
         receiveElements();
@@ -109,43 +122,45 @@ public final class Receive extends Operation {
     }
   }
 
-  /** The most elements that the message may have. An mpjbuf.Buffer grows to hold any. */
-  private int limit() {
-    return packed == null ? slice.length(0) : Integer.MAX_VALUE;
+  /** Null where the arguments and the result of the call tell all. */
+  private int[] newStatus() {
+    return source == Native.ANY_SOURCE || tag == Native.ANY_TAG
+        ? new int[Native.STATUS_SIZE]
+        : null;
   }
 
   private void receiveElements() {
-    int[] status =
-        source == Native.ANY_SOURCE || tag == Native.ANY_TAG ? new int[Native.STATUS_SIZE] : null;
-    if (slice.isStaged()) {
-      Object array = slice.newArray(limit());
-      length = (int) fetch(array, shape.type, 0, limit(), null, status);
+    int[] status = newStatus();
+    if (slice == null) {
+      read(fetch(buf, shape.type, offset, limit, null, status), status);
+    } else if (slice.isStaged()) {
+      Object array = slice.newArray(limit);
+      read(fetch(array, shape.type, 0, limit, null, status), status);
       slice.store(0, array, length);
     } else {
-      length = (int) fetch(slice.data, slice.type, slice.offset(0), limit(), shape.layout, status);
-    }
-    count = length;
-    if (status != null) {
-      read(status);
+      read(fetch(slice.data, slice.type, slice.offset(0), limit, shape.layout, status), status);
     }
   }
 
   /** Receives a message whose length in bytes only the sender knows. */
   private void receiveBytes() {
-    int[] status = new int[Native.STATUS_SIZE];
+    int[] status = slice == null ? new int[Native.STATUS_SIZE] : newStatus();
     ObjectCodec codec = ObjectCodec.acquire();
     try {
       byte[] bytes = codec.reserve(0);
       long result = fetch(bytes, shape.type, 0, bytes.length, null, status);
-      if (result < 0) {
+      while (result < 0) {
+        if (status == null) {
+          status = new int[Native.STATUS_SIZE];
+        }
         bytes = codec.reserve(status[Native.STATUS_LENGTH]);
-        Native.finishReceive(-result, bytes, shape.type, 0, bytes.length, null, status);
+        result = Native.finishReceive(-result, bytes, shape.type, 0, bytes.length, null, status);
       }
-      read(status);
-      if (packed == null) {
+      read(result, status);
+      if (slice != null) {
         slice.decode(0, codec, bytes, 0, length, count, source);
       } else {
-        Packing.fill(packed, bytes, length, status[Native.STATUS_TYPE]);
+        Packing.fill((mpjbuf.Buffer) buf, bytes, length, status[Native.STATUS_TYPE]);
       }
     } finally {
       codec.release();
@@ -157,13 +172,15 @@ public final class Receive extends Operation {
       return Native.finishReceive(request, data, type, offset, room, layout, status);
     }
     return Native.receive(
-        comm.handle, data, type, offset, room, limit(), layout, source, tag, status);
+        comm.handle, data, type, offset, room, limit, layout, source, tag, status);
   }
 
-  private void read(int[] status) {
-    source = status[Native.STATUS_SOURCE];
-    tag = status[Native.STATUS_TAG];
-    count = status[Native.STATUS_COUNT];
-    length = status[Native.STATUS_LENGTH];
+  private void read(long result, int[] status) {
+    length = (int) result;
+    count = (int) (result >> Integer.SIZE);
+    if (status != null) {
+      source = status[Native.STATUS_SOURCE];
+      tag = status[Native.STATUS_TAG];
+    }
   }
 }

@@ -70,6 +70,6 @@ public final class Limits {
       kinds[i] = Copies.encode(direct)[0];
     }
     check(kinds[0] == Block.JAVA_IO, "a like message is not tried: " + Arrays.toString(kinds));
-    check(kinds[kinds.length - 1] == Block.DIRECT, "but not for ever: " + Arrays.toString(kinds));
+    check(Block.isDirect(kinds[kinds.length - 1]), "but not for ever: " + Arrays.toString(kinds));
   }
 }

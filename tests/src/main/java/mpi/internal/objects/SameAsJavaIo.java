@@ -15,7 +15,7 @@ public final class SameAsJavaIo {
   public static void main(String[] args) throws Throwable {
     long first = Long.parseLong(args[0]);
     int seeds = Integer.parseInt(args[1]);
-    int[] blocksOfKind = new int[3];
+    int[] blocksOfKind = new int[4];
     for (long seed = first; seed < first + seeds; seed++) {
       if (seed == first + seeds / 2) {
         changeToMethodHandles();
@@ -29,7 +29,8 @@ public final class SameAsJavaIo {
     for (int blocks : blocksOfKind) {
       check(blocks > seeds / 20, "each kind of block is tested: " + Arrays.toString(blocksOfKind));
     }
-    check(blocksOfKind[0] > seeds / 2, "most are direct: " + Arrays.toString(blocksOfKind));
+    int direct = blocksOfKind[0] + blocksOfKind[Block.DIRECT_TREE - Block.DIRECT];
+    check(direct > seeds / 2, "most are direct: " + Arrays.toString(blocksOfKind));
     for (Class<?> type : Samples.class.getDeclaredClasses()) {
       if (Serializable.class.isAssignableFrom(type) && !type.isEnum()) {
         long version = ObjectStreamClass.lookup(type).getSerialVersionUID();
@@ -66,7 +67,7 @@ public final class SameAsJavaIo {
   private static byte compare(Object[] message) throws Throwable {
     byte[] block = Copies.encode(message);
     Object[] copy = new Object[message.length];
-    if (block[0] == Block.DIRECT) {
+    if (Block.isDirect(block[0])) {
       check(
           new GraphReader(new Source(block, 1, block.length - 1)).readBlock(copy), "read directly");
       // As when the receiver has a serial filter, or another version of a class.

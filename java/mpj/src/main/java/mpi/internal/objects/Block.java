@@ -21,7 +21,15 @@ final class Block {
   /** Written by {@link JavaIo}. It has no such trailer. */
   static final byte JAVA_IO = (byte) 0xd3;
 
+  /** As {@link #DIRECT}, and no object occurs twice, so the reader need not remember any. */
+  static final byte DIRECT_TREE = (byte) 0xd4;
+
   private Block() {}
+
+  /** Whether {@link GraphReader} can read a block that starts with this byte. */
+  static boolean isDirect(byte kind) {
+    return kind == DIRECT || kind == DIRECT_TREE;
+  }
 
   /** Adds the checksum that ends a block meant for java.io, which trusts the lengths it reads. */
   static void seal(Sink out, int start) {
@@ -32,7 +40,7 @@ final class Block {
   static Source plainStream(byte[] bytes, int position, int length) {
     Source in = new Source(bytes, position, length);
     byte kind = in.readByte();
-    if (kind != DIRECT) {
+    if (!isDirect(kind)) {
       Source.require((kind == JAVA_IO || kind == DIRECT_FOR_JAVA_IO) && in.available() >= 4);
       in.limit -= 4;
       Source.require(in.view.getInt(in.limit) == checksum(bytes, position, in.limit));

@@ -87,6 +87,9 @@ final class ClassLayout {
   /** The primitive type of a box or a primitive array. */
   final char code;
 
+  /** The bytes of that type. */
+  final int width;
+
   /** The fields of a plain class or a record. */
   final FieldTable fields;
 
@@ -106,6 +109,7 @@ final class ClassLayout {
     descriptorHandles = 0;
     descriptorWords = null;
     code = 0;
+    width = 0;
     fields = null;
     container = null;
   }
@@ -116,6 +120,7 @@ final class ClassLayout {
     this.type = type;
     this.kind = kind;
     this.code = code;
+    width = Primitives.width(code);
     this.fields = fields;
     this.container = container;
     descriptor = built.finish();

@@ -13,8 +13,8 @@ import java.lang.reflect.Array;
 import java.util.Arrays;
 
 /**
- * Reads one {@link Block#DIRECT} block without java.io and without recursion. It gives up if there
- * is a serial filter, or if a class here is not the sender's.
+ * Reads one {@linkplain Block#isDirect direct} block without java.io and without recursion. It
+ * gives up if there is a serial filter, or if a class here is not the sender's.
  */
 final class GraphReader {
   /** In place of a value: the top frame will give it, or the reader has given up. */
@@ -30,12 +30,19 @@ final class GraphReader {
   /** Each item takes a byte or more, so damaged lengths cannot ask for more memory than this. */
   private int itemsAllowed;
 
-  /** The source is just past the block's first byte. */
+  /** Whether objects get places among the handles, and not only classes. */
+  private final boolean repeats;
+
+  // The class that was used last, and its handle.
+  private ClassLayout latest;
+  private int latestHandle;
+
   GraphReader(Source in) {
     this.in = in;
+    repeats = in.readByte() != Block.DIRECT_TREE;
     PrimitiveArrays.cutTrailer(in);
     itemsAllowed = in.available();
-    handles = new Object[8 + Math.min(in.available() >> 3, 2048)];
+    handles = new Object[repeats ? 8 + Math.min(in.available() >> 3, 2048) : 4];
   }
 
   /**
@@ -88,7 +95,7 @@ final class GraphReader {
       }
     }
     if (tag == TC_REFERENCE) {
-      Object value = readHandle();
+      Object value = handle(in.readInt());
       Source.require(value != null && !(value instanceof ClassLayout));
       return value;
     }
@@ -132,7 +139,7 @@ final class GraphReader {
     Source.require(tag == layout.tag);
     switch (layout.kind) {
       case ClassLayout.BOX:
-        return note(Primitives.get(layout.code, in.view, in.take(Primitives.width(layout.code))));
+        return note(Primitives.get(layout.code, in.view, in.take(layout.width)));
       case ClassLayout.PLAIN:
         return readFields(layout, note(layout.fields.newInstance()));
       default:
@@ -165,18 +172,21 @@ final class GraphReader {
   private ClassLayout readClass() throws ReflectiveOperationException {
     byte tag = in.readByte();
     if (tag == TC_REFERENCE) {
-      Object layout = readHandle();
-      Source.require(layout instanceof ClassLayout);
-      return (ClassLayout) layout;
+      int number = in.readInt();
+      if (number != latestHandle || latest == null) {
+        Object layout = handle(number);
+        Source.require(layout instanceof ClassLayout);
+        latest = (ClassLayout) layout;
+        latestHandle = number;
+      }
+      return latest;
     }
     Source.require(tag == TC_CLASSDESC);
     in.position--;
     ClassLayout layout = KnownClasses.read(in);
     if (layout != null) {
-      note(layout);
-      for (int i = 1; i < layout.descriptorHandles; i++) {
-        note(null);
-      }
+      remember(handleCount, layout);
+      handleCount += layout.descriptorHandles;
     }
     return layout;
   }
@@ -202,19 +212,26 @@ final class GraphReader {
     return size;
   }
 
-  private Object readHandle() {
-    int handle = in.readInt() - baseWireHandle;
-    Source.require(handle >= 0 && handle < handleCount);
-    return handles[handle];
+  private Object handle(int number) {
+    int index = number - baseWireHandle;
+    Source.require(index >= 0 && index < handles.length);
+    return handles[index];
   }
 
   /** Gives the value the next handle. */
   private Object note(Object value) {
-    if (handleCount == handles.length) {
-      handles = Arrays.copyOf(handles, 2 * handleCount);
+    if (repeats) {
+      remember(handleCount, value);
     }
-    handles[handleCount++] = value;
+    handleCount++;
     return value;
+  }
+
+  private void remember(int index, Object value) {
+    if (index >= handles.length) {
+      handles = Arrays.copyOf(handles, 2 * index);
+    }
+    handles[index] = value;
   }
 
   private Object giveUp() {
@@ -254,10 +271,15 @@ final class GraphReader {
     top = frame.parent;
     ClassLayout layout = frame.layout;
     if (layout.kind == ClassLayout.RECORD) {
-      handles[frame.entry] = layout.fields.newRecord(frame.items);
-    } else if (layout.kind == ClassLayout.CONTAINER) {
+      Object record = layout.fields.newRecord(frame.items);
+      if (repeats) {
+        remember(frame.entry, record);
+      }
+      return record;
+    }
+    if (layout.kind == ClassLayout.CONTAINER) {
       layout.container.fill(frame.instance, frame.items, in);
     }
-    return handles[frame.entry];
+    return frame.instance;
   }
 }

@@ -46,7 +46,7 @@ final class GraphWriter {
 
   /** Appends the block. Returns false, leaving a part of it, if the objects need java.io. */
   boolean writeBlock(Object[] values, int offset, int count) throws Throwable {
-    out.write(Block.DIRECT);
+    out.write(Block.DIRECT_TREE);
     int next = offset;
     // One call of each step, and no recursion: the JIT then compiles this quickly.
     while (top != null || next < offset + count) {
@@ -81,28 +81,24 @@ final class GraphWriter {
     ClassLayout layout = writeClass(value.getClass());
     int data = out.size;
     Object reference = null;
-    boolean identifies = false;
+    int hash;
     if (layout.fields != null) {
-      reference = layout.fields.segments[0].write(value, out);
-      identifies = layout.fields.segments[0].identifies;
+      Segment first = layout.fields.segments[0];
+      reference = first.write(value, out);
+      hash = first.hash(out.view, data);
     } else if (layout.kind == ClassLayout.BOX) {
-      out.claim(Primitives.width(layout.code));
+      out.claim(layout.width);
       Primitives.put(layout.code, value, out.view, data);
-    }
-    int hash = Handles.NO_HASH;
-    if (handles.wantsHash()) {
-      if (layout.kind == ClassLayout.BOX) {
-        hash = value.hashCode();
-      } else {
-        hash = identifies ? hashFrom(data) : PrimitiveArrays.hash(value);
-      }
+      hash = value.hashCode();
+    } else {
+      hash = PrimitiveArrays.hash(value);
     }
     int entry = handles.findOrAdd(value, hash, nextHandle);
     if (entry >= 0) {
       out.size = mark; // The class had been described before, so nothing is lost with it.
       int handle = handles.numbers[entry];
       hasCycle |= handle < 0;
-      writeReference(Math.abs(handle));
+      writeRepeated(Math.abs(handle));
       return NOTHING;
     }
     nextHandle++;
@@ -115,18 +111,6 @@ final class GraphWriter {
     return NOTHING;
   }
 
-  /** Hashes the first and the last eight of the bytes since this position. */
-  private int hashFrom(int data) {
-    int length = out.size - data;
-    long hash = out.view.getLong(out.size - Long.BYTES);
-    if (length < Long.BYTES) {
-      hash &= (1L << 8 * length) - 1;
-    } else {
-      hash = hash * 0x9e3779b97f4a7c15L + out.view.getLong(data);
-    }
-    return (int) (hash * 0x9e3779b97f4a7c15L >>> 32);
-  }
-
   private boolean writeIfSimple(Object value) {
     if (value == null) {
       out.write(TC_NULL);
@@ -136,14 +120,18 @@ final class GraphWriter {
       return false;
     }
     String text = (String) value;
-    int hash =
-        handles.wantsHash() && text.length() <= SHORT_STRING ? text.hashCode() : Handles.NO_HASH;
+    int mark = out.size;
+    // A short string is hashed as it is written, and taken back if it was written before.
+    int hash = text.length() <= SHORT_STRING ? Strings.writeShort(text, out) : Handles.NO_HASH;
     int entry = handles.findOrAdd(text, hash, nextHandle);
     if (entry >= 0) {
-      writeReference(handles.numbers[entry]);
+      out.size = mark;
+      writeRepeated(handles.numbers[entry]);
     } else {
       nextHandle++;
-      Strings.write(text, out);
+      if (out.size == mark) {
+        Strings.write(text, out);
+      }
     }
     return true;
   }
@@ -165,7 +153,8 @@ final class GraphWriter {
     return NOTHING;
   }
 
-  private void writeReference(int handle) {
+  private void writeRepeated(int handle) {
+    out.bytes[start] = Block.DIRECT;
     int at = out.claim(5);
     out.bytes[at] = TC_REFERENCE;
     out.view.putInt(at + 1, handle);
@@ -219,8 +208,9 @@ final class GraphWriter {
       latest = layout;
       latestHandle = handle;
     }
-    out.write(latest.tag);
-    writeReference(latestHandle);
+    int at = out.claim(6);
+    out.view.putShort(at, (short) (latest.tag << 8 | TC_REFERENCE));
+    out.view.putInt(at + 2, latestHandle);
     return latest;
   }
 

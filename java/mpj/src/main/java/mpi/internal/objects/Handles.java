@@ -58,11 +58,6 @@ final class Handles {
     tables.expected = Math.min(size, CACHED - 1);
   }
 
-  /** Whether the next key's hash will be looked at. */
-  boolean wantsHash() {
-    return slots != null || size == SEARCHED;
-  }
-
   /** Returns the key's entry, or adds it with this number and returns -1. */
   int findOrAdd(Object key, int valueHash, int number) {
     if (size == keys.length) {

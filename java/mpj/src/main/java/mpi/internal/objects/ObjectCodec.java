@@ -134,7 +134,7 @@ public final class ObjectCodec {
       Source in = new Source(block, position, length);
       Source.require(position >= 0 && count <= length && length <= block.length - position);
       values = new Object[count];
-      if (in.readByte() != Block.DIRECT || !readDirectly(in, values)) {
+      if (!Block.isDirect(block[position]) || !readDirectly(in, values)) {
         JavaIo.read(block, position, length, values);
       }
     } catch (Throwable e) {
@@ -142,8 +142,9 @@ public final class ObjectCodec {
     }
     Class<?> elementType = into.getClass().getComponentType();
     for (int i = 0; i < count; i++) {
-      if (values[i] != null && !elementType.isInstance(values[i])) {
-        throw Failures.ofMisfit(values[i], i, into, senderRank);
+      Object value = values[i];
+      if (value != null && value.getClass() != elementType && !elementType.isInstance(value)) {
+        throw Failures.ofMisfit(value, i, into, senderRank);
       }
     }
     if (count == 1) {

@@ -28,7 +28,9 @@ final class Segment {
   final int width;
 
   /** Not so if a field is volatile: another thread may rightly change that at any time. */
-  final boolean identifies;
+  private final boolean identifies;
+
+  private final int lastOffset;
 
   // Unsynchronized: a lost count does no harm, and a method handle is immutable.
   private int writes;
@@ -51,6 +53,7 @@ final class Segment {
       modifiers |= fields[i].getModifiers();
     }
     width = end;
+    lastOffset = fields.length == 0 ? 0 : offsets[fields.length - 1];
     identifies = width > 0 && !Modifier.isVolatile(modifiers);
   }
 
@@ -65,6 +68,20 @@ final class Segment {
     return handle != null
         ? (Object) handle.invokeExact(owner, view, start)
         : reflect(true, owner, view, start, null);
+  }
+
+  /**
+   * A hash for {@link Handles}, of the first and the last field as they were just written. A load
+   * that spans several fresh stores would have to wait for them.
+   */
+  int hash(ByteBuffer view, int start) {
+    if (!identifies) {
+      return Handles.NO_HASH;
+    }
+    long first = SegmentHandles.get(fields.length == 1 ? width : offsets[1], 0, view, start);
+    long last = SegmentHandles.get(width - lastOffset, lastOffset, view, start);
+    long hash = (last ^ last >>> 32) * 0x9e3779b97f4a7c15L + (first ^ first >>> 32);
+    return (int) (hash * 0x9e3779b97f4a7c15L >>> 32) | 1;
   }
 
   /** Stores the value of the previous reference, and reads the primitives. */

@@ -120,7 +120,7 @@ final class SegmentHandles {
     }
   }
 
-  private static long get(int width, int offset, ByteBuffer view, int start) {
+  static long get(int width, int offset, ByteBuffer view, int start) {
     if (width == 8) {
       return view.getLong(start + offset);
     }

@@ -3,6 +3,8 @@ package mpi.internal.objects;
 import static java.io.ObjectStreamConstants.TC_LONGSTRING;
 import static java.io.ObjectStreamConstants.TC_STRING;
 
+import java.nio.ByteBuffer;
+
 /**
  * Strings in modified UTF-8, which encodes each char alone and so keeps lone surrogates.
  *
@@ -13,6 +15,28 @@ final class Strings {
   private static final int MAX_SHORT_LENGTH = 0xffff;
 
   private Strings() {}
+
+  /** Writes a string of a few chars if they are all ASCII, and returns a hash either way. */
+  static int writeShort(String text, Sink out) {
+    int chars = text.length();
+    int start = out.claim(3 + chars);
+    byte[] bytes = out.bytes;
+    int seen = 0;
+    int hash = 1;
+    for (int i = 0; i < chars; i++) {
+      char c = text.charAt(i);
+      seen |= c | (c - 1);
+      hash = 31 * hash + c;
+      bytes[start + 3 + i] = (byte) c;
+    }
+    bytes[start] = TC_STRING;
+    bytes[start + 1] = 0;
+    bytes[start + 2] = (byte) chars;
+    if ((seen & ~0x7f) != 0) {
+      out.size = start;
+    }
+    return hash;
+  }
 
   static void write(String text, Sink out) {
     int chars = text.length();
@@ -85,16 +109,32 @@ final class Strings {
     int start = in.take(length);
     int end = start + length;
     byte[] bytes = in.bytes;
-    int at = start;
-    while (at < end && bytes[at] >= 0) {
-      at++;
-    }
-    if (at == end) {
+    if (isAscii(in.view, start, length)) {
       return new String(bytes, 0, start, length);
     }
-    char[] chars = new char[length];
+    return readWide(bytes, start, end);
+  }
+
+  /** Looks at eight bytes at a time. May say no near the start of the array. */
+  private static boolean isAscii(ByteBuffer view, int start, int length) {
+    int last = start + length - Long.BYTES;
+    if (last < 0) {
+      return false;
+    }
+    long seen = view.getLong(last);
+    if (length < Long.BYTES) {
+      seen &= (1L << 8 * length) - 1;
+    }
+    for (int at = start; at < last; at += Long.BYTES) {
+      seen |= view.getLong(at);
+    }
+    return (seen & 0x8080808080808080L) == 0;
+  }
+
+  private static String readWide(byte[] bytes, int start, int end) {
+    char[] chars = new char[end - start];
     int count = 0;
-    at = start;
+    int at = start;
     while (at < end) {
       int lead = bytes[at++];
       if (lead >= 0) {
