@@ -165,8 +165,9 @@ impl<T: Transport> Sending<T> {
     fn cut_piece(&self, engine: &mut Engine<T>, header: &Header, message: &Buffer<'_>) -> Piece<T> {
         let total = self.envelope.bytes as usize;
         let remaining = if header.kind == kind::OFFER { 0 } else { total - self.sent };
-        let limit = self.to.iter().map(|&to| engine.transport.inline_limit(to)).min().unwrap_or(0);
-        if remaining > limit
+        let inline =
+            self.to.iter().map(|&to| engine.transport.inline_piece(to, remaining, total)).min().unwrap_or(0);
+        if remaining > inline
             && let Some((staged, length)) =
                 engine
                     .transport
@@ -174,7 +175,7 @@ impl<T: Transport> Sending<T> {
         {
             return Piece { length, staged: Some(staged), served: 0 };
         }
-        Piece { length: remaining.min(limit), staged: None, served: 0 }
+        Piece { length: inline, staged: None, served: 0 }
     }
 }
 

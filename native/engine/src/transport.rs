@@ -36,6 +36,12 @@ pub trait Transport {
     /// The longest payload that [`post`](Self::post) takes: a positive multiple of [`PIECE_ALIGNMENT`].
     fn inline_limit(&self, to: Rank) -> usize;
 
+    /// How many of the `remaining` bytes of a message of `total` the next posted frame should carry: all, or a
+    /// multiple of [`PIECE_ALIGNMENT`]. [`post`](Self::post) takes that much, even beyond the limit.
+    fn inline_piece(&self, to: Rank, remaining: usize, _total: usize) -> usize {
+        remaining.min(self.inline_limit(to))
+    }
+
     /// Sends a frame whose payload `fill` writes in place.
     fn post(&mut self, to: Rank, header: &Header, length: usize, fill: impl FnOnce(&mut [u8])) -> Posted;
 

@@ -22,6 +22,11 @@ pub trait Remote: Send {
     /// changes.
     fn frame_limit(&self) -> usize;
 
+    /// As [`Transport::inline_piece`](mpj_engine::Transport::inline_piece).
+    fn piece(&self, remaining: usize, _total: usize) -> usize {
+        remaining.min(self.frame_limit())
+    }
+
     /// Calls `fill` once if the result is [`Posted::Sent`], and otherwise not at all.
     fn post(&mut self, to: Rank, header: &Header, length: usize, fill: &mut dyn FnMut(&mut [u8])) -> Posted;
 

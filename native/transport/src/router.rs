@@ -146,6 +146,13 @@ impl Transport for Router {
         }
     }
 
+    fn inline_piece(&self, to: Rank, remaining: usize, total: usize) -> usize {
+        match &self.spread {
+            Some(spread) if self.slot(to).is_none() => spread.remote.piece(remaining, total),
+            _ => remaining.min(self.inline_limit(to)),
+        }
+    }
+
     #[inline(always)]
     fn post(&mut self, to: Rank, header: &Header, length: usize, fill: impl FnOnce(&mut [u8])) -> Posted {
         if let Some(slot) = self.slot(to) {

@@ -7,9 +7,9 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::Thread;
 
-use mpj_engine::{Frame, Header, Posted, Rank};
+use mpj_engine::{Frame, Header, PIECE_ALIGNMENT, Posted, Rank};
 
-use super::wire::{Buffer, FRAME_LIMIT, Wire, lock};
+use super::wire::{Buffer, FRAME_LIMIT, LONG_FRAME_LIMIT, WINDOW, Wire, lock};
 use crate::remote::{Remote, RemoteLease};
 use crate::shm::Bells;
 
@@ -40,12 +40,21 @@ impl Remote for Port {
         FRAME_LIMIT
     }
 
+    /// A message that would have to wait for room anyway goes in long frames. Those move only while both
+    /// sides poll, so the message ends in a short one, which waits for them.
+    fn piece(&self, remaining: usize, total: usize) -> usize {
+        if remaining <= FRAME_LIMIT || total <= WINDOW as usize * FRAME_LIMIT {
+            return remaining.min(FRAME_LIMIT);
+        }
+        LONG_FRAME_LIMIT.min((remaining - 1) / PIECE_ALIGNMENT * PIECE_ALIGNMENT)
+    }
+
     fn post(&mut self, to: Rank, header: &Header, length: usize, fill: &mut dyn FnMut(&mut [u8])) -> Posted {
         if self.is_gone(to) {
             return Posted::Gone;
         }
         let mut wire = lock(self.wire);
-        if !wire.has_room(to) {
+        if !wire.has_room(to, length > FRAME_LIMIT) {
             return Posted::Full;
         }
         let mut frame = wire.buffer(HEADER + length);
@@ -81,7 +90,7 @@ impl Remote for Port {
     }
 
     fn has_room(&mut self, to: Rank) -> bool {
-        self.is_gone(to) || lock(self.wire).has_room(to)
+        self.is_gone(to) || lock(self.wire).has_room(to, false)
     }
 
     fn is_gone(&self, rank: Rank) -> bool {

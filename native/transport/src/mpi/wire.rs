@@ -15,12 +15,19 @@ use crate::shm::Bells;
 
 /// With its header, a frame stays within the 64 KiB that Open MPI sends over TCP without a handshake.
 pub const FRAME_LIMIT: usize = (64 << 10) - 256;
-const MESSAGE_LIMIT: usize = size_of::<Header>() + FRAME_LIMIT;
+const SHORT_LIMIT: usize = size_of::<Header>() + FRAME_LIMIT;
+/// Long enough to repay a handshake, and short enough for copying to overlap with sending.
+pub const LONG_FRAME_LIMIT: usize = 512 << 10;
+const MESSAGE_LIMIT: usize = size_of::<Header>() + LONG_FRAME_LIMIT;
 
 const POSTED_RECEIVES: usize = 8;
 /// Incomplete sends to one rank, and to all.
-const WINDOW: u32 = 8;
+pub const WINDOW: u32 = 8;
 const ALL_WINDOWS: usize = 256;
+/// The same for long frames.
+const LONG_WINDOW: u32 = 2;
+const ALL_LONG_WINDOWS: u32 = 32;
+/// Of each of the two sizes.
 const SPARE_BUFFERS: usize = 32;
 
 mod tag {
@@ -43,7 +50,8 @@ pub struct Buffer {
 
 impl Buffer {
     const START: usize = size_of::<Header>().next_multiple_of(16) - size_of::<Header>();
-    const FULL: usize = Self::words_for(MESSAGE_LIMIT);
+    /// The sizes that are used again: for short frames, and for long ones and receives.
+    const SIZES: [usize; 2] = [Self::words_for(SHORT_LIMIT), Self::words_for(MESSAGE_LIMIT)];
 
     const fn words_for(length: usize) -> usize {
         (Self::START + length).div_ceil(16)
@@ -69,6 +77,7 @@ impl Buffer {
 #[derive(Clone, Copy, Default)]
 struct Peer {
     sending: u32,
+    sending_long: u32,
     /// It was sent a frame after the last query.
     is_unconfirmed: bool,
 }
@@ -78,7 +87,8 @@ pub struct Wire {
     library: Library,
     receives: VecDeque<(Request, Buffer)>,
     sends: VecDeque<(Request, Rank, Buffer)>,
-    spare: Vec<Buffer>,
+    sending_long: u32,
+    spare: [Vec<Buffer>; 2],
     peers: Vec<Peer>,
     unconfirmed: Vec<Rank>,
     awaited_receipts: usize,
@@ -108,7 +118,8 @@ impl Wire {
             library,
             receives: VecDeque::new(),
             sends: VecDeque::new(),
-            spare: Vec::new(),
+            sending_long: 0,
+            spare: Default::default(),
             peers: vec![Peer::default(); size as usize],
             unconfirmed: Vec::new(),
             awaited_receipts: 0,
@@ -147,20 +158,28 @@ impl Wire {
 
     #[inline]
     pub fn buffer(&mut self, length: usize) -> Buffer {
-        let words = self.spare.pop().map_or_else(|| vec![0; Buffer::FULL], |spare| spare.words);
+        let size = usize::from(length > SHORT_LIMIT);
+        let words = self.spare[size].pop().map_or_else(|| vec![0; Buffer::SIZES[size]], |spare| spare.words);
         Buffer { words, length }
     }
 
     #[inline]
     pub fn recycle(&mut self, buffer: Buffer) {
-        if buffer.words.len() == Buffer::FULL && self.spare.len() < SPARE_BUFFERS {
-            self.spare.push(buffer);
+        if let Some(size) = Buffer::SIZES.iter().position(|&words| words == buffer.words.len())
+            && self.spare[size].len() < SPARE_BUFFERS
+        {
+            self.spare[size].push(buffer);
         }
     }
 
+    /// A short frame waits for the long ones before it. Room for a short one is room for any.
     #[inline]
-    pub fn has_room(&mut self, to: Rank) -> bool {
-        let is_open = |it: &Self| it.peers[to as usize].sending < WINDOW && it.sends.len() < ALL_WINDOWS;
+    pub fn has_room(&mut self, to: Rank, is_long: bool) -> bool {
+        let is_open = |it: &Self| {
+            let Peer { sending, sending_long, .. } = it.peers[to as usize];
+            let may_follow = is_long && sending_long < LONG_WINDOW && it.sending_long < ALL_LONG_WINDOWS;
+            sending < WINDOW && it.sends.len() < ALL_WINDOWS && (sending_long == 0 || may_follow)
+        };
         if !is_open(self) {
             self.attempt(Self::reap_all);
         }
@@ -179,7 +198,7 @@ impl Wire {
 
     /// Notes are not empty, and need no room.
     pub fn send_note(&mut self, to: Rank, note: &[u8]) {
-        let mut parts = note.chunks(MESSAGE_LIMIT).peekable();
+        let mut parts = note.chunks(SHORT_LIMIT).peekable();
         while let Some(part) = parts.next() {
             let tag = if parts.peek().is_some() { tag::PART } else { tag::NOTE };
             self.attempt(|wire| wire.send(to, tag, Buffer::copy_of(part)));
@@ -204,8 +223,11 @@ impl Wire {
     fn send(&mut self, to: Rank, tag: c_int, buffer: Buffer) -> Result<()> {
         // SAFETY: `sends` keeps the buffer untouched until the request is complete.
         let request = unsafe { self.library.send(buffer.bytes(), to, tag) }?;
+        let (peer, long) = (&mut self.peers[to as usize], u32::from(buffer.length > SHORT_LIMIT));
+        peer.sending += 1;
+        peer.sending_long += long;
+        self.sending_long += long;
         self.sends.push_back((request, to, buffer));
-        self.peers[to as usize].sending += 1;
         Ok(())
     }
 
@@ -288,9 +310,11 @@ impl Wire {
             return Ok(false);
         }
         let (_, to, buffer) = self.sends.remove(index).expect("it was just tested");
-        let sending = &mut self.peers[to as usize].sending;
-        *sending -= 1;
-        if *sending == WINDOW - 1 || self.sends.len() == ALL_WINDOWS - 1 {
+        let (peer, long) = (&mut self.peers[to as usize], u32::from(buffer.length > SHORT_LIMIT));
+        peer.sending -= 1;
+        peer.sending_long -= long;
+        self.sending_long -= long;
+        if long > 0 || peer.sending == WINDOW - 1 || self.sends.len() == ALL_WINDOWS - 1 {
             self.announce();
         }
         self.recycle(buffer);

@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// The longest payload of a frame. Shorter ones let the receiver start sooner, and longer ones need
 /// fewer system calls.
-pub(super) const FRAME_LIMIT: usize = 256 << 10;
+pub(super) const FRAME_LIMIT: usize = 512 << 10;
 
-const MOST_SPARE: usize = 64;
+const MOST_SPARE: usize = 32;
 
 #[derive(Clone, Default)]
 pub(super) struct Buffers(Arc<Mutex<Vec<Box<[u8]>>>>);
