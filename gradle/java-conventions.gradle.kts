@@ -34,7 +34,7 @@ tasks.withType<Test>().configureEach {
     useJUnitPlatform()
     systemProperty("junit.jupiter.execution.timeout.default", "5 m")
     // The encoding of file names and arguments follows the locale.
-    environment("LC_ALL", "C.UTF-8")
+    environment("LC_ALL", if (System.getProperty("os.name").startsWith("Mac")) "en_US.UTF-8" else "C.UTF-8")
     inputs.property("ci", providers.environmentVariable("CI").orElse(""))
     testLogging {
         events("failed", "skipped", "standard_error")

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A host that is lost in any way ends the job in time, by name, and no rank is left. */
 @LinuxOnly
-@Order(3)
+@Order(2)
 class LostHostTest {
   private static final Duration PROMISED = Duration.ofSeconds(30);
   private static final String ALL = "alpha\nbeta\ngamma\n";

@@ -33,7 +33,7 @@ import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.function.Executable;
 
 /** Every faulty program is explained once, and every correct one is left alone. */
-@Order(4)
+@Order(3)
 class DiagnosisTest {
   private static final Path SOURCES =
       Path.of(System.getProperty("mpj.test.root"), "tests/src/main/java/mpi/tests/diagnosis");

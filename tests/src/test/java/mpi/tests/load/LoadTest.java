@@ -16,13 +16,13 @@ import mpi.tests.support.Job;
 import mpi.tests.support.LinuxOnly;
 import mpi.tests.support.Result;
 import mpi.tests.support.RunningJob;
-import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Memory and time under load. The bounds are wide, and far below what a fault would give. */
-@Order(2)
+@Isolated("A flood takes many times as long on busy cores")
 class LoadTest {
   private static final long MIB = 1 << 20;
   private static final long BUDGET = 128 * MIB;

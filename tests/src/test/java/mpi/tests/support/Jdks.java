@@ -25,9 +25,11 @@ public enum Jdks {
     Path installed = Dist.TOOLS.resolve("jdk" + version);
     Stream<Path> named = Stream.ofNullable(System.getenv("JDK" + version + "_HOME")).map(Path::of);
     Stream<Path> system =
-        Stream.ofNullable(new File("/usr/lib/jvm").listFiles())
+        Stream.of("/usr/lib/jvm", "/Library/Java/JavaVirtualMachines")
+            .flatMap(folder -> Stream.ofNullable(new File(folder).listFiles()))
             .flatMap(Stream::of)
             .map(File::toPath)
+            .flatMap(folder -> Stream.of(folder, folder.resolve("Contents/Home")))
             .filter(this::hasThisVersion);
     Optional<Path> found =
         Stream.of(named, system, Stream.of(installed.resolve("lib/jvm"), installed))
