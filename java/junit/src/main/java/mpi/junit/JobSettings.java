@@ -42,6 +42,17 @@ final class JobSettings {
           RankRunner.ORDER_SEED,
           SharedTempDir.CLEANUP);
 
+  /**
+   * Each rank would spend more time optimizing JUnit than running it. With these, about 50 times
+   * the defaults, only code that is really hot gets that far. The project's own options win.
+   */
+  private static final List<String> LAZY_OPTIMIZER =
+      Arrays.asList(
+          "-XX:Tier4InvocationThreshold=250000",
+          "-XX:Tier4MinInvocationThreshold=30000",
+          "-XX:Tier4CompileThreshold=750000",
+          "-XX:Tier4BackEdgeThreshold=2000000");
+
   private final int ranks;
   private final List<String> options = new ArrayList<>();
   private final Map<String, String> junitParameters = new HashMap<>();
@@ -53,6 +64,7 @@ final class JobSettings {
   static JobSettings of(ExtensionContext context, int ranks) {
     JobSettings settings = new JobSettings(ranks);
     List<String> options = settings.options;
+    options.addAll(LAZY_OPTIMIZER);
     // Surefire enables assertions through the class loader.
     if (JobSettings.class.desiredAssertionStatus()) {
       options.add("-ea");
