@@ -1,6 +1,7 @@
 //! The caller's memory, seen as a stream of packed bytes.
 
 use std::cell::RefCell;
+use std::ops::Range;
 
 use crate::heap::Heap;
 use crate::reduce::Kernel;
@@ -116,13 +117,22 @@ impl<'a> Buffer<'a> {
 
     /// Copies out the packed bytes from `offset` on, in one visit.
     #[inline(always)]
-    pub(crate) fn read(&self, offset: usize, out: &mut [u8]) {
+    pub fn read(&self, offset: usize, out: &mut [u8]) {
         assert!(offset + out.len() <= self.bytes);
         match self.layout {
             _ if out.is_empty() => {}
             None => self.array.read(self.position(offset), out),
             Some(layout) => self.array.visit(&mut |array| layout.gather(array, self.start, offset, out)),
         }
+    }
+
+    /// Shows these packed bytes to `visitor`, which must not wait, unless they would have to be copied for it.
+    pub fn show(&self, part: Range<usize>, visitor: &mut dyn FnMut(&[u8])) -> bool {
+        assert!(part.end <= self.bytes);
+        if self.layout.is_none() {
+            self.array.visit(&mut |array| visitor(&array[self.position(part.start)..][..part.len()]));
+        }
+        self.layout.is_none()
     }
 
     /// Like [`Self::read`], by the given means unless the elements have gaps.

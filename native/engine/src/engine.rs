@@ -9,7 +9,7 @@ use crate::frame::kind;
 use crate::handles::{Handles, Key};
 use crate::inbound::Inbound;
 use crate::outbound::Outbound;
-use crate::{Error, Header, Posted, Rank, Transport};
+use crate::{Error, Frame, Header, Posted, Rank, Transport};
 
 /// How many frames one step reads, so that a flood cannot keep a call from seeing that it is done.
 pub(crate) const FRAMES_PER_STEP: usize = 32;
@@ -41,6 +41,8 @@ pub struct Engine<T: Transport> {
     /// To each rank. Empty unless a profile wants it.
     bytes_sent: Vec<u64>,
     pub(crate) activity: u64,
+    /// The next look for a frame may take a moment.
+    may_linger: bool,
     pub(crate) session: u64,
     pub(crate) contexts_made: u32,
     pub(crate) communicators: Handles<Communicator>,
@@ -64,6 +66,7 @@ impl<T: Transport> Engine<T> {
             peers: vec![Traffic::default(); size],
             bytes_sent: Vec::new(),
             activity: 0,
+            may_linger: false,
             session: 0,
             contexts_made: 0,
             communicators: Handles::default(),
@@ -120,9 +123,24 @@ impl<T: Transport> Engine<T> {
         (0..FRAMES_PER_STEP).any(|_| !self.read_frame())
     }
 
+    /// Lets the next look for a frame take a moment. A call that spins then notices its frame just where it
+    /// needs it, rather than somewhere on its way round.
+    #[inline(always)]
+    pub fn let_linger(&mut self, may_linger: bool) {
+        self.may_linger = may_linger;
+    }
+
+    #[inline(always)]
+    pub(crate) fn next_frame(&mut self) -> Option<Frame<'_>> {
+        if std::mem::take(&mut self.may_linger) {
+            self.transport.linger();
+        }
+        self.transport.peek()
+    }
+
     #[inline]
     pub(crate) fn read_frame(&mut self) -> bool {
-        let Some(frame) = self.transport.peek() else { return false };
+        let Some(frame) = self.next_frame() else { return false };
         let (from, header) = (frame.from, *frame.header);
         self.dispatch(from, &header);
         true

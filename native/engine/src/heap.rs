@@ -3,6 +3,9 @@
 
 use std::sync::{Mutex, PoisonError};
 
+use smallvec::SmallVec;
+
+const SHORT: usize = 16;
 const LEAST_KEPT: usize = 32 << 10;
 const MOST_KEPT_BYTES: usize = 32 << 20;
 const MOST_KEPT_PIECES: usize = 64;
@@ -12,7 +15,8 @@ static SPARES: Mutex<Vec<Vec<u8>>> = Mutex::new(Vec::new());
 
 #[derive(Debug, Default)]
 pub struct Heap {
-    memory: Vec<u8>,
+    /// Short pieces need no allocation.
+    memory: SmallVec<[u8; SHORT]>,
     length: usize,
 }
 
@@ -20,8 +24,11 @@ impl Heap {
     /// The contents are left over from earlier use. Gives `None` if there is not enough memory.
     #[inline]
     pub(crate) fn allocate(length: usize) -> Option<Self> {
+        if length <= SHORT {
+            return Some(Self { memory: SmallVec::from_buf([0; SHORT]), length });
+        }
         let spare = if length >= LEAST_KEPT { take_spare(length) } else { None };
-        Some(Self { memory: spare.or_else(|| bytemuck::try_zeroed_vec(length).ok())?, length })
+        Some(Self { memory: spare.or_else(|| bytemuck::try_zeroed_vec(length).ok())?.into(), length })
     }
 }
 
@@ -43,7 +50,7 @@ impl Drop for Heap {
     #[inline]
     fn drop(&mut self) {
         if (LEAST_KEPT..=MOST_KEPT_BYTES).contains(&self.memory.len()) {
-            keep_spare(std::mem::take(&mut self.memory));
+            keep_spare(std::mem::take(&mut self.memory).into_vec());
         }
     }
 }

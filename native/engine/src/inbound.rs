@@ -107,19 +107,19 @@ impl<T: Transport> Engine<T> {
                 break 'record key;
             }
             for _ in 0..FRAMES_PER_STEP {
-                let frame = self.transport.peek()?;
+                let frame = self.next_frame()?;
                 let (from, header, length) = (frame.from, *frame.header, frame.payload.len());
                 let message = Pattern::of(&header);
                 if !header.is_envelope()
                     || !pattern.meets(&message)
                     || self.inbound.posted.find(&message).is_some()
                 {
-                    self.dispatch(from, &header);
+                    self.dispatch(from, &{ header });
                 } else if header.kind != kind::OFFER && header.bytes == length as u64 {
                     self.acknowledge(from, &header);
                     return Some(Incoming { header, from, record: None, pulled: 0 });
                 } else {
-                    break 'record self.open_record(None, from, &header)?;
+                    break 'record self.open_record(None, from, &{ header })?;
                 }
             }
             return None;
@@ -143,15 +143,18 @@ impl<T: Transport> Engine<T> {
                 self.inbound.records[key].expectation = None;
                 return Some(self.incoming(key));
             }
-            let frame = self.transport.peek()?;
+            let frame = self.next_frame()?;
             let (from, header, length) = (frame.from, *frame.header, frame.payload.len());
             let is_whole = header.kind == kind::EAGER && header.bytes == length as u64;
             if is_whole && self.inbound.posted.take_if_next(&Pattern::of(&header), key) {
+                if !self.inbound.posted.is_empty() {
+                    self.transport.read_ahead();
+                }
                 self.inbound.records.delete(key);
                 self.acknowledge(from, &header);
                 return Some(Incoming { header, from, record: None, pulled: 0 });
             }
-            self.dispatch(from, &header);
+            self.dispatch(from, &{ header });
         }
         None
     }

@@ -38,7 +38,7 @@ pub use engine::{Engine, Settings};
 pub use error::{Error, Result};
 pub use frame::Header;
 pub use layout::Layout;
-pub use point_to_point::{Envelope, Probe, Receive, Received, Selector, SendMode, SendTask, Status};
+pub use point_to_point::{Content, Envelope, Probe, Receive, Received, Selector, SendMode, SendTask, Status};
 pub use reduce::Op;
 pub use request::{AnyReady, Request};
 pub use transport::{Frame, PIECE_ALIGNMENT, Posted, Rank, Transport};

@@ -86,6 +86,11 @@ impl<const FILED: usize> Queue<FILED> {
     }
 
     #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.recent.is_empty() && self.nodes.is_empty()
+    }
+
+    #[inline(always)]
     pub fn find(&self, query: &Pattern) -> Option<Key> {
         self.locate(query).map(|spot| self.key_at(&spot))
     }
@@ -141,7 +146,7 @@ impl<const FILED: usize> Queue<FILED> {
         if self.nodes.is_empty() && self.recent.front()?.0.meets(query) {
             Some(Spot::Recent(0))
         } else {
-            self.search(query)
+            self.search(&{ *query })
         }
     }
 

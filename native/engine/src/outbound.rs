@@ -141,7 +141,9 @@ impl<T: Transport> Sending<T> {
         while let Some(&to) = self.to.get(piece.served) {
             let posted = match &piece.staged {
                 Some(staged) => engine.transport.post_staged(to, &header, staged),
-                None => engine.transport.post(to, &header, piece.length, |out| message.read(self.sent, out)),
+                None => {
+                    engine.transport.post_piece(to, &header, message, self.sent..self.sent + piece.length)
+                }
             };
             if !engine.count_posted(to, &header, posted) {
                 self.piece = Some(piece);

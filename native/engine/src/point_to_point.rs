@@ -21,6 +21,14 @@ pub struct Envelope {
     pub tag: i32,
 }
 
+/// What a message holds.
+#[derive(Clone, Copy, Debug)]
+pub struct Content {
+    pub element: Element,
+    pub count: u32,
+    pub bytes: usize,
+}
+
 /// Which messages a receive takes. `None` is a wildcard.
 #[derive(Clone, Copy, Debug)]
 pub struct Selector {
@@ -65,35 +73,56 @@ pub enum Received {
 }
 
 impl<T: Transport> Engine<T> {
-    /// Sends at once where it can, and otherwise returns the task that will.
+    /// Sends a message if it needs one frame and no answer, and can go now. Tells whether it did.
     #[inline(always)]
+    pub fn try_send(
+        &mut self,
+        to: Envelope,
+        content: Content,
+        mode: SendMode,
+        fill: impl FnOnce(&mut [u8]),
+    ) -> Result<bool> {
+        let (to, envelope) = self.address(to, content, mode)?;
+        Ok(!self.is_synchronous(mode)
+            && !self.outbound.is_backlogged(to)
+            && self.send_at_once(to, &envelope, fill))
+    }
+
+    /// Sends at once where it can, and otherwise returns the task that will.
     pub fn send<'a>(
         &mut self,
         to: Envelope,
         buffer: &'a Buffer<'a>,
         mode: SendMode,
     ) -> Result<Option<SendTask<'a, T>>> {
+        let content = Content { element: buffer.element, count: buffer.count, bytes: buffer.bytes };
+        if self.try_send(to, content, mode, |out| buffer.read(0, out))? {
+            return Ok(None);
+        }
+        let ((to, envelope), synchronous) = (self.address(to, content, mode)?, self.is_synchronous(mode));
+        Ok(Some(SendTask { buffer, envelope, to, synchronous, nonblocking: mode.nonblocking, sending: None }))
+    }
+
+    #[inline(always)]
+    fn is_synchronous(&self, mode: SendMode) -> bool {
+        mode.synchronous || self.strict && !mode.buffered
+    }
+
+    #[inline(always)]
+    fn address(&self, to: Envelope, content: Content, mode: SendMode) -> Result<(Rank, Header)> {
         let comm = self.communicator(to.comm)?;
         let envelope = Header {
             kind: kind::EAGER,
-            element: buffer.element as u8,
+            element: content.element as u8,
             source: comm.rank,
             context: comm.context,
             tag: to.tag,
-            bytes: buffer.bytes as u64,
-            count: buffer.count,
+            bytes: content.bytes as u64,
+            count: content.count,
             root: mode.label,
             ..Header::default()
         };
-        let to = comm.peer(to.dest)?;
-        let synchronous = mode.synchronous || self.strict && !mode.buffered;
-        if !synchronous
-            && !self.outbound.is_backlogged(to)
-            && self.send_at_once(to, &envelope, |out| buffer.read(0, out))
-        {
-            return Ok(None);
-        }
-        Ok(Some(SendTask { buffer, envelope, to, synchronous, nonblocking: mode.nonblocking, sending: None }))
+        Ok((comm.peer(to.dest)?, envelope))
     }
 
     #[inline(always)]

@@ -1,8 +1,8 @@
 //! What the engine needs from the layer below.
 
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 
-use crate::{Copier, Header};
+use crate::{Buffer, Copier, Header};
 
 /// A rank in the whole job.
 pub type Rank = u32;
@@ -37,13 +37,18 @@ pub trait Transport {
     fn inline_limit(&self, to: Rank) -> usize;
 
     /// How many of the `remaining` bytes of a message of `total` the next posted frame should carry: all, or a
-    /// multiple of [`PIECE_ALIGNMENT`]. [`post`](Self::post) takes that much, even beyond the limit.
+    /// multiple of [`PIECE_ALIGNMENT`]. [`post_piece`](Self::post_piece) takes that much, even beyond the limit.
     fn inline_piece(&self, to: Rank, remaining: usize, _total: usize) -> usize {
         remaining.min(self.inline_limit(to))
     }
 
     /// Sends a frame whose payload `fill` writes in place.
     fn post(&mut self, to: Rank, header: &Header, length: usize, fill: impl FnOnce(&mut [u8])) -> Posted;
+
+    /// Sends a frame whose payload is this part of a message.
+    fn post_piece(&mut self, to: Rank, header: &Header, message: &Buffer<'_>, part: Range<usize>) -> Posted {
+        self.post(to, header, part.len(), |out| message.read(part.start, out))
+    }
 
     /// Has `fill` write the next piece of a message of `total` bytes, best with the copier that it is given,
     /// and returns the piece with its length. That is `remaining` or a multiple of [`PIECE_ALIGNMENT`].
@@ -60,6 +65,12 @@ pub trait Transport {
     fn post_staged(&mut self, to: Rank, header: &Header, staged: &Self::Staged) -> Posted;
 
     fn peek(&mut self) -> Option<Frame<'_>>;
+
+    /// Spends a fraction of a microsecond looking out for a frame, if that is quicker than peeking.
+    fn linger(&self) {}
+
+    /// A hint that several more frames will be read at once.
+    fn read_ahead(&self) {}
 
     /// Drops the frame that [`peek`](Self::peek) gave.
     fn pop(&mut self);

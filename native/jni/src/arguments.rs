@@ -17,6 +17,12 @@ pub fn element(type_code: i32) -> Outcome<Element> {
     Element::from_code(type_code as u8).ok_or_else(|| Error::Invalid("datatype").into())
 }
 
+/// The element, if the data is an array without gaps.
+#[inline(always)]
+pub fn plain_element(type_code: i32, layout: Ints) -> Option<Element> {
+    Element::from_code(type_code as u8).filter(|_| type_code & DIRECT == 0 && layout.is_null())
+}
+
 #[inline]
 pub fn request(handle: i64) -> Outcome<Request> {
     Request::from_handle(handle as u64).ok_or_else(|| Error::StaleRequest.into())

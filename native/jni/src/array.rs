@@ -118,7 +118,7 @@ impl JavaArray {
 }
 
 impl Array for JavaArray {
-    #[inline]
+    #[inline(always)]
     fn read(&self, position: usize, out: &mut [u8]) {
         use Element::*;
         if !self.suits_region(out) {

@@ -53,10 +53,15 @@ impl SideArguments {
 
 #[inline(never)]
 fn read_blocks(env: Env, blocks: Ints) -> Outcome<Vec<Block>> {
-    let block = |&[offset, length, count]: &[i32; 3]| {
+    let block = |&[offset, length, count]: &[i32; 3]| -> Outcome<Block> {
         Ok(Block { offset, length: not_negative(length)?, count: not_negative(count)? })
     };
-    env.read_ints(blocks).unwrap_or_default().as_chunks().0.iter().map(block).collect()
+    let numbers = env.read_ints(blocks).unwrap_or_default();
+    let mut blocks = Vec::with_capacity(numbers.len() / 3);
+    for numbers in numbers.as_chunks().0 {
+        blocks.push(block(numbers)?);
+    }
+    Ok(blocks)
 }
 
 fn await_progress(call: &mut mpj_runtime::Call<'_>, request: Request, block: bool) -> Outcome<i32> {
@@ -102,6 +107,25 @@ native_methods! {
             staging.deliver(output);
         }
         Ok(0)
+    }
+
+    fn barrier(env, comm: i64) -> () {
+        let arguments = Call::without_data(Comm(comm as u64), Kind::Barrier);
+        Ok(process()?.enter().run(&mut Blocking::new(&arguments))?)
+    }
+
+    fn finishCollective(
+        env, request: i64, data: Object, type_code: i32, offset: i32, length: i32, blocks: Ints, layout: Ints,
+    ) -> () {
+        let request = arguments::request(request)?;
+        let recv = SideArguments::new(env, data, [type_code, offset, length], blocks, layout);
+        let mut call = process()?.enter();
+        let outcome = recv.and_then(|recv| {
+            await_progress(&mut call, request, true)?;
+            Ok(recv.map_or(Ok(()), |recv| call.deliver(request, &recv.side()))?)
+        });
+        call.release(request);
+        outcome
     }
 
     fn advance(env, request: i64, block: bool) -> i32 {

@@ -1,9 +1,10 @@
 //! Sends, receives, probes, requests and packing.
 
-use mpj_engine::{AnyReady, Comm, Element, Envelope, Received, Request, SendMode};
+use mpj_engine::{AnyReady, Array, Comm, Content, Element, Envelope, Received, Request, SendMode};
 use smallvec::SmallVec;
 
 use crate::arguments::{self, Data, NONBLOCKING, element, not_negative, selector, write_status};
+use crate::array::JavaArray;
 use crate::entry::{Outcome, native_methods, process};
 use crate::env::{Env, Ints, Longs, Object};
 
@@ -25,6 +26,21 @@ fn report(env: Env, received: Received, element: Element, status_array: Ints) ->
             i64::from(status.count) << 32 | length as i64
         }
         Received::Deferred(_, request) => -(request.handle() as i64),
+    }
+}
+
+#[inline(never)]
+fn send_by_task(
+    data: &Data,
+    [offset, length, count]: [i32; 3],
+    to: Envelope,
+    mode: SendMode,
+) -> Outcome<i64> {
+    let buffer = data.buffer(offset, length, count)?;
+    let mut call = process()?.enter();
+    match &mut call.send(to, &buffer, mode)? {
+        None => Ok(0),
+        Some(task) => Ok(call.run(task)?.map_or(0, Request::handle) as i64),
     }
 }
 
@@ -52,20 +68,23 @@ native_methods! {
         env, comm: i64, mode: i32, data: Object, type_code: i32, offset: i32, length: i32, count: i32, layout: Ints,
         dest: i32, tag: i32,
     ) -> i64 {
-        let data = Data::new(env, data, type_code, layout)?;
-        let buffer = data.buffer(offset, length, count)?;
-        let has = |flag| mode & flag != 0;
+        let (to, has) = (Envelope { comm: Comm(comm as u64), dest, tag }, |flag| mode & flag != 0);
         let mode = SendMode {
             synchronous: has(SYNCHRONOUS),
             buffered: has(BUFFERED),
             nonblocking: has(NONBLOCKING),
             label: mode as u32 >> LABEL_SHIFT,
         };
-        let mut call = process()?.enter();
-        match &mut call.send(Envelope { comm: Comm(comm as u64), dest, tag }, &buffer, mode)? {
-            None => Ok(0),
-            Some(task) => Ok(call.run(task)?.map_or(0, Request::handle) as i64),
+        // A plain array that fits one frame needs none of the structures that a task works on.
+        if let Some(element) = arguments::plain_element(type_code, layout) {
+            let (array, shift) = (JavaArray::of_array(env, data, element), element.size_log2());
+            let content = Content { element, count: not_negative(count)?, bytes: (not_negative(length)? as usize) << shift };
+            let fill = |out: &mut [u8]| if !out.is_empty() { array.read((offset as usize) << shift, out) };
+            if process()?.enter().try_send(to, content, mode, fill)? {
+                return Ok(0);
+            }
         }
+        send_by_task(&Data::new(env, data, type_code, layout)?, [offset, length, count], to, mode)
     }
 
     fn receive(

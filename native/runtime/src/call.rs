@@ -7,7 +7,7 @@ use mpj_engine::{Result, Task};
 use mpj_transport::shm::Ticket;
 use parking_lot::MutexGuard;
 
-use crate::idle::{Idle, Pause};
+use crate::idle::{Idle, Pause, SPINS_PER_LINGER};
 use crate::monitor::{self, Identity};
 use crate::process::State;
 use crate::{Engine, Process, Transport};
@@ -74,7 +74,9 @@ impl<'a> Call<'a> {
     }
 
     /// Sees to it that frames and chores are looked after once this thread has left.
+    #[inline(never)]
     fn hand_over(&mut self) {
+        self.tell_others();
         let (State { engine, waiting, sleepers, background, .. }, bells) =
             (&mut *self.state, &self.process.bells);
         if *waiting > sleepers.len() {
@@ -92,8 +94,7 @@ impl<'a> Call<'a> {
 impl Drop for Call<'_> {
     #[inline(always)]
     fn drop(&mut self) {
-        self.tell_others();
-        if self.state.waiting > 0 || self.has_chores() {
+        if self.state.waiting > 0 || self.has_chores() || self.fatal().is_some() {
             self.hand_over();
         }
     }
@@ -141,7 +142,10 @@ impl<'c, 'a> Waiter<'c, 'a> {
             return MutexGuard::bump(&mut call.state);
         }
         let is_alone = call.state.waiting - call.state.sleepers.len() == 1;
-        match self.idle.next(is_alone && !call.process.crowded, &call.state.pace) {
+        let lingers = call.transport().is_local();
+        let spins = if lingers { SPINS_PER_LINGER } else { 1 };
+        match self.idle.next(is_alone && !call.process.crowded, spins, &call.state.pace) {
+            Pause::Spin if lingers => call.let_linger(true),
             Pause::Spin => hint::spin_loop(),
             Pause::Yield(began) => {
                 MutexGuard::unlocked(&mut call.state, thread::yield_now);
@@ -184,5 +188,6 @@ impl Drop for Waiter<'_, '_> {
     #[inline(always)]
     fn drop(&mut self) {
         self.call.state.waiting -= 1;
+        self.call.let_linger(false);
     }
 }

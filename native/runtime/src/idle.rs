@@ -9,6 +9,9 @@ use std::time::{Duration, Instant};
 /// A few microseconds, in which most short messages arrive.
 const SPINS: u32 = 100;
 
+/// How many of them it takes to [linger](mpj_engine::Transport::linger) on one host.
+pub(crate) const SPINS_PER_LINGER: u32 = 10;
+
 /// Long enough for every rank of a crowded host to get a turn, as waking a sleeper costs more.
 const YIELDING: Duration = Duration::from_micros(200);
 
@@ -61,9 +64,9 @@ pub(crate) struct Idle {
 
 impl Idle {
     #[inline]
-    pub fn next(&mut self, may_spin: bool, pace: &Pace) -> Pause {
+    pub fn next(&mut self, may_spin: bool, spins: u32, pace: &Pace) -> Pause {
         if may_spin && !pace.core_is_shared && self.spins < SPINS {
-            self.spins += 1;
+            self.spins += spins;
             return Pause::Spin;
         }
         let now = Instant::now();

@@ -1,8 +1,8 @@
 //! What a way of reaching the ranks on other hosts must provide.
 
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 
-use mpj_engine::{Frame, Header, Posted, Rank};
+use mpj_engine::{Buffer, Frame, Header, Posted, Rank};
 
 /// A payload that has arrived and stays readable until it is dropped.
 pub type RemoteLease = Box<dyn Deref<Target = [u8]> + Send>;
@@ -18,7 +18,7 @@ pub type RemoteLease = Box<dyn Deref<Target = [u8]> + Send>;
 /// - While the program is busy it calls `ask_attention` when frames are waiting to come in or to go out,
 ///   which makes the rank's background thread call `peek`.
 pub trait Remote: Send {
-    /// The longest payload: a multiple of [`PIECE_ALIGNMENT`](mpj_engine::PIECE_ALIGNMENT) that never
+    /// The longest payload that is always taken: a multiple of [`PIECE_ALIGNMENT`](mpj_engine::PIECE_ALIGNMENT) that never
     /// changes.
     fn frame_limit(&self) -> usize;
 
@@ -29,6 +29,10 @@ pub trait Remote: Send {
 
     /// Calls `fill` once if the result is [`Posted::Sent`], and otherwise not at all.
     fn post(&mut self, to: Rank, header: &Header, length: usize, fill: &mut dyn FnMut(&mut [u8])) -> Posted;
+
+    fn post_piece(&mut self, to: Rank, header: &Header, message: &Buffer<'_>, part: Range<usize>) -> Posted {
+        self.post(to, header, part.len(), &mut |out| message.read(part.start, out))
+    }
 
     /// Gives the same frame until it is popped. Without one, it also moves on what was posted.
     fn peek(&mut self) -> Option<Frame<'_>>;

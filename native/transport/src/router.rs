@@ -1,8 +1,8 @@
 //! One transport for a whole job: shared memory within this host, and a [`Remote`] beyond it.
 
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 
-use mpj_engine::{Copier, Frame, Header, Posted, Rank, Transport};
+use mpj_engine::{Buffer, Copier, Frame, Header, Posted, Rank, Transport};
 
 use crate::remote::{Remote, RemoteLease};
 use crate::shm::Endpoint;
@@ -58,6 +58,12 @@ impl Router {
         let spread =
             Spread { frame_limit: remote.frame_limit(), remote, slots, neighbours, remote_first: false };
         Self { local, spread: Some(Box::new(spread)) }
+    }
+
+    /// Whether all ranks are on this host.
+    #[inline(always)]
+    pub fn is_local(&self) -> bool {
+        self.spread.is_none()
     }
 
     /// A rank's slot, if it is on this host.
@@ -165,6 +171,14 @@ impl Transport for Router {
     }
 
     #[inline]
+    fn post_piece(&mut self, to: Rank, header: &Header, message: &Buffer<'_>, part: Range<usize>) -> Posted {
+        match self.slot(to) {
+            Some(slot) => self.local.post_piece(slot, header, message, part),
+            None => self.remote().post_piece(to, header, message, part),
+        }
+    }
+
+    #[inline]
     fn stage(
         &mut self,
         readers: &[Rank],
@@ -193,6 +207,18 @@ impl Transport for Router {
             None => self.local.peek(),
             Some(spread) => spread.peek(&mut self.local),
         }
+    }
+
+    #[inline(always)]
+    fn linger(&self) {
+        if self.is_local() {
+            self.local.linger();
+        }
+    }
+
+    #[inline(always)]
+    fn read_ahead(&self) {
+        self.local.read_ahead();
     }
 
     #[inline(always)]

@@ -209,16 +209,26 @@ impl<T: Transport> Context<'_, T> {
             if served == to.len() {
                 return true;
             }
-            let mut sending = engine.begin_sending(envelope, &to[served..], false);
-            if sending.pump(engine, &buffer) == Pumped::Done {
+            if self.start_sending(envelope, from, &to[served..]) {
                 return true;
             }
-            self.at.sends.push((sending, from));
         }
         self.at.send_started = self.at.sends.last().is_some_and(|(sending, _)| !sending.announced);
         !self.at.send_started
     }
 
+    /// Tells whether the whole message went out.
+    #[inline(never)]
+    fn start_sending(&mut self, envelope: Header, from: Place, to: &[Rank]) -> bool {
+        let mut sending = self.engine.begin_sending(envelope, to, false);
+        let is_done = sending.pump(self.engine, &self.store.get(from, self.lent).0) == Pumped::Done;
+        if !is_done {
+            self.at.sends.push((sending, from));
+        }
+        is_done
+    }
+
+    #[inline(never)]
     fn pump_sends(&mut self) {
         let before = self.engine.activity;
         self.at.sends.retain_mut(|(sending, place)| {
@@ -387,6 +397,7 @@ impl<T: Transport> Context<'_, T> {
         Ok(true)
     }
 
+    #[inline(never)]
     fn deliver_operands(&mut self, operands: &[Operand]) -> Result<bool> {
         for rank in operands.iter().filter_map(Operand::sender).skip(self.at.operand) {
             if !self.receive(rank, Place::output(self.at.operand as u32), Use::Store)? {
@@ -398,6 +409,7 @@ impl<T: Transport> Context<'_, T> {
     }
 
     /// Never done: [`Execution::give`] ends the step.
+    #[inline(never)]
     fn gather_operands(&mut self, operands: &[Operand]) -> Result<bool> {
         while let Some(&operand) = operands.get(self.at.operands.len()) {
             let place = match operand {
@@ -422,6 +434,7 @@ impl<T: Transport> Context<'_, T> {
         Ok(false)
     }
 
+    #[inline(never)]
     fn unwrap(&mut self, from: Place, into: &[Place]) -> Result<()> {
         let theirs = self.store.get(from, self.lent).1;
         if theirs.element.is_some() {

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::executor::Execution;
 use super::selection::TEAM;
 use super::store::{Blob, Lent};
-use super::{Call, Kind, Shape, Signature};
+use super::{Call, Kind, Shape, Side, Signature};
 use crate::communicator::COLLECTIVE;
 use crate::error::Member;
 use crate::handles::{Handles, Key};
@@ -76,14 +76,20 @@ impl<T: Transport> Collectives<T> {
         let Some(held) = self.held.get_mut(key) else { return };
         held.released = true;
         if held.outcome.is_some() {
-            self.held.remove(key);
+            self.held.delete(key);
         }
     }
 
-    pub fn has_objection_to(&self, pattern: &Pattern) -> bool {
+    #[inline]
+    fn objection_to(&self, messages: &Pattern) -> Option<usize> {
         self.objections
             .iter()
-            .any(|&((context, number), _)| (context, Some(number)) == (pattern.context, pattern.tag))
+            .position(|&((context, number), _)| (context, Some(number)) == (messages.context, messages.tag))
+    }
+
+    #[inline]
+    pub fn has_objection_to(&self, messages: &Pattern) -> bool {
+        self.objection_to(messages).is_some()
     }
 }
 
@@ -116,9 +122,7 @@ impl<T: Transport> Task<T> for Blocking<'_, T> {
         let lent = Lent { send: self.call.send.as_ref(), receive: self.call.receive.as_ref() };
         let outcome = engine.advance_execution(&mut self.execution, lent)?;
         if let (Ok(()), Some(side)) = (&outcome, lent.receive) {
-            for (index, blob) in self.execution.store.outputs().iter().enumerate() {
-                blob.buffer().copy_to(&side.block(index as u32));
-            }
+            self.execution.store.deliver(side);
         }
         Some(outcome)
     }
@@ -129,11 +133,6 @@ impl<T: Transport> Task<T> for Blocking<'_, T> {
 }
 
 impl<T: Transport> Engine<T> {
-    /// The same as [`Blocking::new`].
-    pub fn collective<'a>(&mut self, call: &'a Call<'a>) -> Result<Blocking<'a, T>> {
-        Ok(Blocking::new(call))
-    }
-
     /// Starts a collective that is [held](Call::is_held).
     pub fn start_collective(&mut self, call: &Call<'_>) -> Result<Request> {
         let mut execution = Box::new(Execution::blank());
@@ -147,6 +146,7 @@ impl<T: Transport> Engine<T> {
         Ok(Request::Collective(key))
     }
 
+    #[inline(always)]
     fn begin_execution(&mut self, call: &Call<'_>, execution: &mut Execution<T>, held: bool) -> Result<()> {
         let comm =
             self.communicators.get_mut(Key(call.comm.0)).ok_or_else(|| Box::new(Error::StaleCommunicator))?;
@@ -261,14 +261,8 @@ impl<T: Transport> Engine<T> {
 
     #[inline]
     pub(super) fn take_objection(&mut self, messages: &Pattern) -> Result<()> {
-        let objections = &mut self.collectives.objections;
-        match objections
-            .iter()
-            .position(|&((context, number), _)| (context, Some(number)) == (messages.context, messages.tag))
-        {
-            Some(index) => Err(objections.swap_remove(index).1),
-            None => Ok(()),
-        }
+        let index = self.collectives.objection_to(messages);
+        index.map_or(Ok(()), |index| Err(self.collectives.objections.swap_remove(index).1))
     }
 
     /// Ranks may leave without calling `Finalize`.
@@ -326,6 +320,13 @@ impl<T: Transport> Engine<T> {
             None => execution.store.outputs().get(index).map(Blob::buffer),
         };
         Ok(part.ok_or(Error::Invalid("part of a collective"))?)
+    }
+
+    /// Copies the results of a collective that is [done](Progress::Done) to the caller's side.
+    pub fn deliver(&self, request: Request, side: &Side<'_>) -> Result<()> {
+        let held = self.collectives.held.get(collective_key(request)?);
+        held.and_then(|held| held.execution.as_ref()).ok_or(Error::StaleRequest)?.store.deliver(side);
+        Ok(())
     }
 
     /// Supplies what the user's operation made of the operands.

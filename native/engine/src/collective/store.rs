@@ -124,6 +124,14 @@ impl Store {
         self.first_output.map_or(&[], |first| &self.blobs[first..])
     }
 
+    /// Copies the outputs that are not in the caller's array there.
+    #[inline]
+    pub fn deliver(&self, side: &Side<'_>) {
+        for (index, blob) in (0..).zip(self.outputs()) {
+            blob.buffer().copy_to(&side.block(index));
+        }
+    }
+
     /// What is at a place, or is expected there.
     #[inline(always)]
     pub fn get<'a>(&'a self, place: Place, lent: Lent<'a>) -> (Buffer<'a>, Label) {

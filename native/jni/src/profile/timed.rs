@@ -135,6 +135,18 @@ wrappers! {
         recv: Object, recv_type: i32, recv_offset: i32, recv_length: i32, recv_blocks: Ints, recv_layout: Ints,
     ) -> i64 => step(env, Role::Opens, || unfinished_if(|&request| request != 0, plain(inner())));
 
+    fn collectives::barrier(comm: i64) -> () => step(env, Role::Opens, || {
+        inner();
+        plain(())
+    });
+
+    fn collectives::finishCollective(
+        request: i64, data: Object, type_code: i32, offset: i32, length: i32, blocks: Ints, layout: Ints,
+    ) -> () => step(env, Role::Follows, || {
+        inner();
+        plain(())
+    });
+
     fn collectives::advance(request: i64, block: bool) -> i32
         => step(env, Role::Follows, || unfinished_if(|&operands| operands > 0, poll_unless(block, inner())));
 

@@ -140,6 +140,16 @@ impl Transport for Endpoint {
     }
 
     #[inline(always)]
+    fn linger(&self) {
+        self.segment.inbox(self.rank).linger(self.head);
+    }
+
+    #[inline(always)]
+    fn read_ahead(&self) {
+        self.segment.inbox(self.rank).read_ahead(self.head);
+    }
+
+    #[inline(always)]
     fn pop(&mut self) {
         match self.oldest() {
             Some((label, ..)) if label.indirect => drop(self.pop_lease()),

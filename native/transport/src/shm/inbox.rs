@@ -4,8 +4,8 @@
 //! cache line, and a longer one starts on the second, so that the line which the reader polls is written
 //! in one go. A record that starts near the end runs on into spare room instead of wrapping.
 
-use std::slice;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::{ptr, slice};
 
 use mpj_engine::Header;
 
@@ -13,7 +13,7 @@ use super::ring::{Cursors, Ring};
 use crate::os;
 
 /// The longest payload of a record.
-pub const INLINE_LIMIT: usize = 4096;
+pub const INLINE_LIMIT: usize = 2048;
 
 const LINE_BYTES: usize = 64;
 const HEADER_AT: usize = size_of::<u64>();
@@ -23,9 +23,11 @@ const MOST_LINES: u64 = lines_for(INLINE_LIMIT);
 
 pub const FOOTPRINT: usize = (Inbox::LINES + MOST_LINES) as usize * LINE_BYTES;
 
-/// How many lines ahead a writer starts to take lines back from the reader's cache.
+/// Without a pause between them, which would add half its length to each message.
+const POLLS_PER_LINGER: u32 = 512;
+
+/// How many lines ahead a writer or a reader starts to take lines from the other's cache.
 const LOOK_AHEAD: u64 = 4;
-const MOST_PREFETCHED: u64 = 32;
 
 #[inline]
 const fn payload_at(length: usize) -> usize {
@@ -129,6 +131,20 @@ impl<'a> Inbox<'a> {
         os::prefetch_for_writing(self.record(self.cursors.tail().load(Ordering::Relaxed)));
     }
 
+    /// Waits a moment for the record at `head`. Its payload can then travel while the reader gets ready.
+    #[inline(always)]
+    pub fn linger(&self, head: u64) {
+        if let Some(label) = (0..POLLS_PER_LINGER).find_map(|_| self.poll(head)) {
+            let lines = lines_for(Label::unpack(label).length.into()) as usize;
+            (1..lines).for_each(|line| os::prefetch(self.record(head).wrapping_add(line * LINE_BYTES)));
+        }
+    }
+
+    #[inline(always)]
+    pub fn read_ahead(&self, head: u64) {
+        os::prefetch(self.record(head + LOOK_AHEAD));
+    }
+
     /// Tells whether there was room. `fill` also gets the record's position.
     #[inline(always)]
     pub fn push(
@@ -149,7 +165,12 @@ impl<'a> Inbox<'a> {
             let mut words = [0_u64; SHORT_BYTES / 8];
             fill(position, &mut bytemuck::bytes_of_mut(&mut words)[..length]);
             // SAFETY: the claim makes this line ours, and the words are its aligned end.
-            unsafe { payload.cast::<[u64; SHORT_BYTES / 8]>().write(words) };
+            // They are read one by one, because a wider load would wait for the stores that filled them.
+            unsafe {
+                payload
+                    .cast::<[u64; SHORT_BYTES / 8]>()
+                    .write(words.each_ref().map(|word| ptr::read_volatile(word)));
+            }
         } else {
             // SAFETY: the claim makes these lines ours, and they are inside the footprint. Records that run
             // into the spare room are a lap apart, so they never hold it at the same time.
@@ -157,9 +178,6 @@ impl<'a> Inbox<'a> {
         }
         claim.header = header;
         drop(claim);
-        // The next record is likely to be as long. Its first line is the one that the reader polls.
-        (lines + 1..lines + lines.min(MOST_PREFETCHED))
-            .for_each(|line| os::prefetch_for_writing(self.record(position + line)));
         true
     }
 
@@ -183,9 +201,6 @@ impl<'a> Inbox<'a> {
     pub unsafe fn peek(self, head: u64) -> Option<(Label, &'a Header, &'a [u8])> {
         let label = Label::unpack(self.poll(head)?);
         let record = self.record(head);
-        // The reader has some way to go before it copies, and the other lines can travel meanwhile.
-        (1..lines_for(label.length.into()).min(MOST_PREFETCHED))
-            .for_each(|line| os::prefetch(record.wrapping_add(line as usize * LINE_BYTES)));
         // SAFETY: the record is committed, so no writer touches it before it is popped. Its length is at
         // most the limit, so it is inside the footprint, and any bytes are a valid header.
         unsafe {

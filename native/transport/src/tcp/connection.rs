@@ -1,6 +1,6 @@
 //! Cutting a stream of bytes into frames.
 
-use std::io::{self, ErrorKind, IoSliceMut, Read, Write};
+use std::io::{self, ErrorKind, IoSlice, IoSliceMut, Read, Write};
 
 use bytemuck::{Pod, Zeroable};
 use mpj_engine::Header;
@@ -138,6 +138,15 @@ impl Outgoing {
         Ok(())
     }
 
+    pub fn write_both(&mut self, mut stream: impl Write, first: &[u8], second: &[u8]) -> io::Result<()> {
+        let both = [first, second].map(IoSlice::new);
+        let written =
+            if self.is_empty() { unless_blocked(stream.write_vectored(&both))?.unwrap_or(0) } else { 0 };
+        self.bytes.extend_from_slice(&first[written.min(first.len())..]);
+        self.bytes.extend_from_slice(&second[written.saturating_sub(first.len())..]);
+        Ok(())
+    }
+
     pub fn flush(&mut self, mut stream: impl Write) -> io::Result<()> {
         self.written += unless_blocked(stream.write(&self.bytes[self.written..]))?.unwrap_or(0);
         if self.written == self.bytes.len() {
@@ -192,6 +201,16 @@ mod tests {
             let mut incoming = Incoming::new();
             incoming.read(&bytes[..]).unwrap();
             assert_eq!(incoming.parse(&Buffers::default()).unwrap_err().kind(), ErrorKind::InvalidData);
+        }
+    }
+
+    #[test]
+    fn two_parts_may_find_room_for_any_number_of_bytes() {
+        for room in 0..=6 {
+            let (mut outgoing, mut stream) = (Outgoing::default(), [0; 6]);
+            outgoing.write_both(&mut stream[..room], b"ab", b"cdef").unwrap();
+            outgoing.flush(&mut stream[room..]).unwrap();
+            assert_eq!((&stream, outgoing.is_empty()), (b"abcdef", true));
         }
     }
 

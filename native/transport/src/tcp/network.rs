@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::io;
 use std::net::{TcpListener, TcpStream};
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 
@@ -15,6 +16,9 @@ use super::switchboard::Switchboard;
 use super::watcher::Watcher;
 use crate::remote::{Remote, RemoteLease};
 use crate::shm::Bells;
+
+/// A longer payload is written straight from the array where it can be.
+const COPIED_LIMIT: usize = 32 << 10;
 
 pub struct Network {
     board: Arc<Switchboard>,
@@ -95,6 +99,29 @@ impl Network {
         })
     }
 
+    /// Has `write` hand a frame to the rank's connection, if that takes one now.
+    #[inline]
+    fn post_with(
+        &mut self,
+        to: Rank,
+        header: &Header,
+        length: usize,
+        write: impl FnOnce(&mut Peer, &Prefix, &mut [u8]) -> io::Result<()>,
+    ) -> Posted {
+        if self.board.roster.has_left(to) {
+            return Posted::Gone;
+        }
+        let is_writable = self.is_writable(to);
+        let Some(peer) = self.peers[to as usize].as_mut().filter(|_| is_writable) else {
+            return Posted::Full;
+        };
+        let prefix = Prefix { kind: kind::FRAME, length: length as u32, header: *header };
+        let outcome = write(peer, &prefix, &mut self.scratch);
+        peer.is_unconfirmed = true;
+        peer.after_write(outcome, &self.watcher);
+        Posted::Sent
+    }
+
     /// Tells whether the first of `ready` has a whole frame, after dropping those that have none.
     #[inline]
     fn find_frame(&mut self) -> bool {
@@ -157,24 +184,35 @@ impl Network {
 
 impl Remote for Network {
     fn frame_limit(&self) -> usize {
-        FRAME_LIMIT
+        COPIED_LIMIT
+    }
+
+    fn piece(&self, remaining: usize, _: usize) -> usize {
+        remaining.min(FRAME_LIMIT)
     }
 
     fn post(&mut self, to: Rank, header: &Header, length: usize, fill: &mut dyn FnMut(&mut [u8])) -> Posted {
-        if self.board.roster.has_left(to) {
-            return Posted::Gone;
-        }
-        let is_writable = self.is_writable(to);
-        let Some(peer) = self.peers[to as usize].as_mut().filter(|_| is_writable) else {
-            return Posted::Full;
-        };
-        let frame = &mut self.scratch[..PREFIX_BYTES + length];
-        let prefix = Prefix { kind: kind::FRAME, length: length as u32, header: *header };
-        frame[..PREFIX_BYTES].copy_from_slice(bytemuck::bytes_of(&prefix));
-        fill(&mut frame[PREFIX_BYTES..]);
-        peer.is_unconfirmed = true;
-        peer.write(frame, &self.watcher);
-        Posted::Sent
+        self.post_with(to, header, length, |peer, prefix, scratch| peer.write_filled(prefix, scratch, fill))
+    }
+
+    fn post_piece(
+        &mut self,
+        to: Rank,
+        header: &Header,
+        message: &mpj_engine::Buffer<'_>,
+        part: Range<usize>,
+    ) -> Posted {
+        self.post_with(to, header, part.len(), |peer, prefix, scratch| {
+            let mut outcome = Ok(());
+            // The socket never blocks, so this is one bounded copy, by the kernel.
+            let mut write = |payload: &[u8]| {
+                outcome = peer.outgoing.write_both(&peer.stream, bytemuck::bytes_of(prefix), payload)
+            };
+            if part.len() > COPIED_LIMIT && message.show(part.clone(), &mut write) {
+                return outcome;
+            }
+            peer.write_filled(prefix, scratch, &mut |out| message.read(part.start, out))
+        })
     }
 
     fn peek(&mut self) -> Option<Frame<'_>> {
@@ -256,12 +294,26 @@ impl Peer {
     }
 
     fn signal(&mut self, kind: u32, watcher: &Watcher) {
-        self.write(bytemuck::bytes_of(&Prefix { kind, ..Prefix::default() }), watcher);
+        let outcome =
+            self.outgoing.write(&self.stream, bytemuck::bytes_of(&Prefix { kind, ..Prefix::default() }));
+        self.after_write(outcome, watcher);
     }
 
     #[inline]
-    fn write(&mut self, bytes: &[u8], watcher: &Watcher) {
-        let outcome = self.outgoing.write(&self.stream, bytes);
+    fn write_filled(
+        &mut self,
+        prefix: &Prefix,
+        scratch: &mut [u8],
+        fill: &mut dyn FnMut(&mut [u8]),
+    ) -> io::Result<()> {
+        let frame = &mut scratch[..PREFIX_BYTES + prefix.length as usize];
+        frame[..PREFIX_BYTES].copy_from_slice(bytemuck::bytes_of(prefix));
+        fill(&mut frame[PREFIX_BYTES..]);
+        self.outgoing.write(&self.stream, frame)
+    }
+
+    #[inline]
+    fn after_write(&mut self, outcome: io::Result<()>, watcher: &Watcher) {
         if outcome.is_err() || !self.outgoing.is_empty() {
             self.settle(outcome, watcher);
         }

@@ -182,6 +182,23 @@ final class Collective extends Operation {
 
   @Override
   void complete() {
+    if (combiner == null && recv == null) {
+      Native.finishCollective(request, null, 0, 0, 0, null, null);
+    } else if (combiner == null && !recv.isObjects() && !recv.isStaged()) {
+      Native.finishCollective(
+          request,
+          recv.data,
+          recv.type,
+          recv.offset(0),
+          recv.length(0),
+          recv.blockTable(),
+          recv.shape.layout);
+    } else {
+      completeInSteps();
+    }
+  }
+
+  private void completeInSteps() {
     try {
       advance(true);
       if (recv != null) {

@@ -32,23 +32,7 @@ public final class Collectives {
     if (flags != 0) {
       return Collective.run(comm, Native.BARRIER | flags, 0, Native.NO_OP, null, null, null);
     }
-    Native.collective(
-        comm.handle,
-        Native.BARRIER,
-        0,
-        Native.NO_OP,
-        null,
-        0,
-        0,
-        0,
-        null,
-        null,
-        null,
-        0,
-        0,
-        0,
-        null,
-        null);
+    Native.barrier(comm.handle);
     return null;
   }
 

@@ -322,6 +322,16 @@ public final class Native {
       int[] recvBlocks,
       int[] recvLayout);
 
+  /** A blocking {@link #BARRIER}, without the arguments that it has no use for. */
+  public static native void barrier(long comm);
+
+  /**
+   * Waits for a held collective on primitives with no user's operation, fills this receive side,
+   * and releases the request, after a failure too.
+   */
+  public static native void finishCollective(
+      long request, Object data, int type, int offset, int length, int[] blocks, int[] layout);
+
   /**
    * Moves a held collective on. The caller must {@link #release} it in the end, after a failure
    * too.

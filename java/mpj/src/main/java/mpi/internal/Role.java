@@ -18,6 +18,7 @@ public final class Role {
   final String buffer;
   final String offset;
   final String count;
+  final String counts;
   final String datatype;
   final boolean written;
 
@@ -34,6 +35,7 @@ public final class Role {
     this.buffer = buffer;
     this.offset = offset;
     this.count = count;
+    this.counts = count.concat("s");
     this.datatype = datatype;
     this.written = written;
     this.upToCount = upToCount;

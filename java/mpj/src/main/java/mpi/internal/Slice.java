@@ -37,10 +37,8 @@ final class Slice {
   private int offset;
   private int length;
 
-  /** Each block's offset and length, if the blocks differ. */
-  private int[] offsets;
-
-  private int[] lengths;
+  /** The {@link #blockTable}, if the blocks differ. */
+  private int[] table;
 
   private Slice(Role role, Object buf, Shape shape) {
     this.role = role;
@@ -78,12 +76,12 @@ final class Slice {
   static Slice of(
       Role role, Object buf, int offset, int[] counts, int[] displs, Shape shape, int blocks) {
     Slice slice = new Slice(role, buf, shape);
-    String countsName = displs == null ? "recvcounts" : role.count.concat("s");
+    String countsName = displs == null ? "recvcounts" : role.counts;
     Check.notNegative(offset, role.offset);
     Check.entries(counts, countsName, blocks, "ranks");
     slice.blocks = blocks;
-    slice.offsets = new int[blocks];
-    slice.lengths = new int[blocks];
+    int[] table = new int[3 * blocks];
+    slice.table = table;
     long next = offset;
     for (int i = 0; i < blocks; i++) {
       int count = counts[i];
@@ -108,8 +106,10 @@ final class Slice {
                 + " and "
                 + place);
       }
-      slice.lengths[i] = count * shape.size;
-      slice.offsets[i] = slice.lengths[i] == 0 ? 0 : (int) start;
+      int length = count * shape.size;
+      table[3 * i] = slice.origin + (length == 0 ? 0 : (int) start);
+      table[3 * i + 1] = length;
+      table[3 * i + 2] = length;
       next = start + (long) count * shape.extent();
     }
     return slice;
@@ -155,8 +155,8 @@ final class Slice {
 
   /** Where a block starts in {@link #data}. */
   int offset(int block) {
-    if (offsets != null) {
-      return origin + offsets[block];
+    if (table != null) {
+      return table[3 * block];
     }
     return origin
         + offset
@@ -165,21 +165,20 @@ final class Slice {
 
   /** The elements in a block. */
   int length(int block) {
-    return lengths == null ? length : lengths[block];
+    return table == null ? length : table[3 * block + 1];
   }
 
   /** The blocks as {@link Native#collective} takes them. */
   int[] blockTable() {
-    if (offsets == null && !isObjects()) {
-      return null;
+    if (!isObjects()) {
+      return table;
     }
-    int[] table = new int[3 * blocks];
+    // A new one, because the caller fills in the encoded sizes.
+    int[] counted = new int[3 * blocks];
     for (int i = 0; i < blocks; i++) {
-      table[3 * i] = offset(i);
-      table[3 * i + 1] = length(i);
-      table[3 * i + 2] = length(i);
+      counted[3 * i + 2] = length(i);
     }
-    return table;
+    return counted;
   }
 
   /** This slice if the native library can reach it, and otherwise a gapless copy in an array. */
@@ -188,8 +187,10 @@ final class Slice {
       return this;
     }
     long total = 0;
+    int[] lengths = new int[blocks];
     for (int i = 0; i < blocks; i++) {
-      total += length(i);
+      lengths[i] = length(i);
+      total += lengths[i];
     }
     if (total > Integer.MAX_VALUE) {
       throw Mistakes.tooMany("the counts", total);
@@ -197,7 +198,7 @@ final class Slice {
     Object array = newArray((int) total);
     Shape gapless = Shape.consecutive(shape.type, 1);
     Slice copy =
-        lengths == null
+        table == null
             ? of(role, array, 0, length, gapless, blocks)
             : of(role, array, 0, lengths, null, gapless, blocks);
     for (int i = 0; i < blocks; i++) {
