@@ -68,8 +68,7 @@ public final class SameAsJavaIo {
     byte[] block = Copies.encode(message);
     Object[] copy = new Object[message.length];
     if (Block.isDirect(block[0])) {
-      check(
-          new GraphReader(new Source(block, 1, block.length - 1)).readBlock(copy), "read directly");
+      check(new GraphReader(new Source(block, 0, block.length)).readBlock(copy), "read directly");
       // As when the receiver has a serial filter, or another version of a class.
       JavaIo.read(block, 0, block.length, copy);
       check(javaIoCanGive(copy, message), "java.io reads a direct block alike");

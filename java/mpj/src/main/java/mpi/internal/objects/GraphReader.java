@@ -263,8 +263,33 @@ final class GraphReader {
       top = frame.parent;
       return frame.instance;
     }
-    items[frame.next++] = value;
+    items[frame.next] = value;
+    frame.next = readLeaves(items, frame.next + 1);
     return frame.next < items.length ? PENDING : finishItems(frame);
+  }
+
+  /** Reads a run of nulls, strings and boxes of the latest class, and returns where it ends. */
+  private int readLeaves(Object[] items, int from) {
+    ClassLayout box = latest != null && latest.kind == ClassLayout.BOX ? latest : null;
+    int next = from;
+    for (; next < items.length; next++) {
+      byte tag = in.readByte();
+      if (isSimple(tag)) {
+        items[next] = readSimple(tag);
+      } else if (box != null && tag == box.tag && isLatestClassNext()) {
+        items[next] = note(Primitives.get(box.code, in.view, in.take(5 + box.width) + 5));
+      } else {
+        in.position--;
+        break;
+      }
+    }
+    return next;
+  }
+
+  private boolean isLatestClassNext() {
+    return in.available() >= 5
+        && in.bytes[in.position] == TC_REFERENCE
+        && in.view.getInt(in.position + 1) == latestHandle;
   }
 
   private Object finishItems(Frame frame) throws ReflectiveOperationException {

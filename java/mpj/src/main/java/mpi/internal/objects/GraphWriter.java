@@ -89,7 +89,7 @@ final class GraphWriter {
     } else if (layout.kind == ClassLayout.BOX) {
       out.claim(layout.width);
       Primitives.put(layout.code, value, out.view, data);
-      hash = value.hashCode();
+      hash = Primitives.hash(value);
     } else {
       hash = PrimitiveArrays.hash(value);
     }
@@ -134,6 +134,30 @@ final class GraphWriter {
       }
     }
     return true;
+  }
+
+  /** Writes a run of nulls, strings and boxes of the latest class, and returns where it ends. */
+  private int writeLeaves(Object[] items, int from) {
+    ClassLayout box = latest.kind == ClassLayout.BOX ? latest : null;
+    int next = from;
+    for (; next < items.length; next++) {
+      Object item = items[next];
+      if (writeIfSimple(item)) {
+        continue;
+      }
+      if (box == null || item.getClass() != box.type) {
+        break;
+      }
+      int entry = handles.findOrAdd(item, Primitives.hash(item), nextHandle);
+      if (entry >= 0) {
+        writeRepeated(handles.numbers[entry]);
+      } else {
+        nextHandle++;
+        int at = writeLatestClass(box.width);
+        Primitives.put(box.code, item, out.view, at);
+      }
+    }
+    return next;
   }
 
   /** An object gets a frame only at its first reference that is not simple, which is returned. */
@@ -208,10 +232,16 @@ final class GraphWriter {
       latest = layout;
       latestHandle = handle;
     }
-    int at = out.claim(6);
+    writeLatestClass(0);
+    return latest;
+  }
+
+  /** Also claims this many bytes after it, and returns their position. */
+  private int writeLatestClass(int more) {
+    int at = out.claim(6 + more);
     out.view.putShort(at, (short) (latest.tag << 8 | TC_REFERENCE));
     out.view.putInt(at + 2, latestHandle);
-    return latest;
+    return at + 6;
   }
 
   private ClassLayout writeDescriptor(ClassLayout layout) {
@@ -259,10 +289,15 @@ final class GraphWriter {
       if (segment.following != null) {
         return reference;
       }
-    } else if (frame.next < items.length) {
-      return items[frame.next++];
-    } else if (frame.layout.container != null) {
-      frame.layout.container.writeTail(out);
+    } else {
+      int next = writeLeaves(items, frame.next);
+      if (next < items.length) {
+        frame.next = next + 1;
+        return items[next];
+      }
+      if (frame.layout.container != null) {
+        frame.layout.container.writeTail(out);
+      }
     }
     handles.numbers[frame.entry] *= -1;
     top = frame.parent;

@@ -94,6 +94,11 @@ final class Primitives {
     }
   }
 
+  /** A hash of a box, with no virtual call for the commonest. */
+  static int hash(Object box) {
+    return box instanceof Integer ? (Integer) box : box.hashCode();
+  }
+
   static void putBoolean(ByteBuffer view, int at, boolean value) {
     view.put(at, (byte) (value ? 1 : 0));
   }
