@@ -58,11 +58,11 @@ bench-programs: bench-build
 with = @if $(foreach program,$(1),command -v $(program) >/dev/null ||) false; then echo "$(2)"; $(2); \
 	else echo "SKIPPED: $(firstword $(1)) is not installed" >&2; [ "$$CI" != true ]; fi
 
-.PHONY: test prepared native test-rust test-java test-arm-brief test-arm test-portable test-release
+.PHONY: test prepared native test-rust test-java test-arm-brief test-arm test-portable test-release windows-native test-windows
 
 # Gradle has one of the two jobs. The other parts use the time in which the Java tests wait.
 test:
-	$(MAKE) --no-print-directory --jobs=2 SIDE_BY_SIDE=yes test-java native test-rust lint $(if $(CAN_CROSS),test-arm-brief)
+	$(MAKE) --no-print-directory --jobs=2 SIDE_BY_SIDE=yes test-java native test-rust lint $(if $(CAN_CROSS),test-arm-brief windows-native)
 
 # PREPARE may name a command that installs the system's packages, while the Rust code compiles.
 prepared:
@@ -78,7 +78,7 @@ test-rust:
 	cargo test --quiet --locked --features loom --package mpj-transport --lib shm::models
 
 test-java: prepared
-	$(GRADLE) --continue check
+	$(GRADLE) --continue check $(if $(CAN_CROSS),:tests:briefWineTest)
 
 ARM_TESTS = $(CROSS) test --quiet --target aarch64-unknown-linux-gnu
 
@@ -87,6 +87,13 @@ test-arm-brief: prepared
 
 test-arm:
 	$(ARM_TESTS) --workspace
+
+# The tests under Wine would do this too, but they come last.
+windows-native: prepared
+	$(call with,x86_64-w64-mingw32-gcc,gradle/cross/windows.sh dev)
+
+test-windows:
+	$(GRADLE) :tests:wineTest
 
 # Runs Java jobs on Linux over the POSIX calls that macOS gets.
 test-portable:
@@ -121,6 +128,7 @@ lint-scripts: prepared
 lint-cross:
 	$(call with,micromamba,$(CROSS) clippy --quiet --target aarch64-unknown-linux-gnu --workspace -- --deny warnings)
 	$(call with,micromamba,$(CROSS) clippy --quiet --target aarch64-apple-darwin --package mpj-transport --all-targets -- --deny warnings)
+	$(call with,micromamba,gradle/cross/windows.sh --clippy)
 
 format:
 	cargo fmt --all

@@ -41,7 +41,7 @@ fun Test.drivePrograms() {
 tasks.test {
     drivePrograms()
     inputs.files(benchDriver.output, "bench.sh", "slurm.sh", "../docs/system-mpi.md", fileTree("src/bench/c"))
-    exclude("**/release/**")
+    exclude("**/release/**", "**/windows/**")
     // Many tests mostly wait for a time limit or a report, so three classes run at a time, the longest first.
     systemProperties(
         mapOf(
@@ -86,6 +86,16 @@ dependencies {
     console(libs.junit.console)
 }
 
+fun Test.driveJunit() {
+    val paths = mapOf<String, FileCollection>(
+        "samples" to junitSamples.output.classesDirs,
+        "console" to console,
+        "oldestConsole" to oldestConsole,
+    )
+    inputs.files(paths.values)
+    jvmArgumentProviders.add(CommandLineArgumentProvider { paths.map { "-Dmpj.test.${it.key}=${it.value.asPath}" } })
+}
+
 val testConsumers = tasks.register<Test>("consumerTest") {
     group = "verification"
     description = "Tests the JUnit extension, the Gradle plugin and the packages."
@@ -95,16 +105,32 @@ val testConsumers = tasks.register<Test>("consumerTest") {
     dependsOn(":mpj:publish", ":mpj-junit:publish", ":mpj-gradle-plugin:publish")
     // The whole checkout is an input.
     outputs.upToDateWhen { false }
-    val paths = mapOf<String, FileCollection>(
-        "samples" to junitSamples.output.classesDirs,
-        "console" to console,
-        "oldestConsole" to oldestConsole,
-    )
-    inputs.files(paths.values)
-    jvmArgumentProviders.add(CommandLineArgumentProvider { paths.map { "-Dmpj.test.${it.key}=${it.value.asPath}" } })
+    driveJunit()
     systemProperty("mpj.test.version", version)
     systemProperty("mpj.test.archive", rootProject.tasks.named<Zip>("distZip").get().archiveFile.get().asFile.path.removeSuffix(".zip"))
     systemProperty("mpj.test.gradleUserHome", gradle.gradleUserHomeDir)
 }
 
 tasks.check { dependsOn(testConsumers) }
+
+tasks.register<Test>("windowsTest") {
+    group = "verification"
+    description = "On Windows, runs the suite and the launcher's tests."
+    testClassesDirs = sourceSets.test.get().output.classesDirs
+    classpath = sourceSets.test.get().runtimeClasspath
+    drivePrograms()
+    driveJunit()
+    include("**/windows/**")
+}
+
+for ((name, part) in mapOf("wineTest" to "all", "briefWineTest" to "brief")) {
+    tasks.register<Exec>(name) {
+        group = "verification"
+        description = "On Linux, runs the tests of windowsTest under Wine ($part)."
+        dependsOn(":dist", tasks.testClasses, junitSamples.output)
+        shouldRunAfter(tasks.test, testConsumers)
+        val junit: FileCollection = console
+        commandLine(file("wine.sh"), part, dist)
+        argumentProviders.add(CommandLineArgumentProvider { listOf(junit.asPath) })
+    }
+}

@@ -72,6 +72,9 @@ jobs:
         with:
           distribution: zulu
           java-version: 21
+      - uses: mpi4py/setup-mpi@v1
+        with:
+          mpi: msmpi
       - run: cargo test --workspace --locked
       - run: .\gradlew.bat --no-daemon :tests:windowsTest
         shell: cmd

@@ -2,6 +2,7 @@
 # Builds mpj.dll and mpjrun.exe on Linux, into target/x86_64-pc-windows-gnu.
 #   windows.sh PROFILE   with this profile of cargo's, such as dev or release
 #   windows.sh --clippy  lints the code for the target that Windows machines build for themselves
+#   windows.sh --test    runs the tests of mpj-transport, through the runner that cargo is told of
 set -eu
 cd "$(dirname "$0")/../.."
 . gradle/tools.sh
@@ -10,7 +11,7 @@ cd "$(dirname "$0")/../.."
 if [ "${1:?name a profile, such as release}" = --clippy ]; then
   use_cross_rust rust-std-x86_64-pc-windows-msvc
   # No other crate differs by platform.
-  exec cargo clippy --quiet --package mpj-transport --locked --target x86_64-pc-windows-msvc -- --deny warnings
+  exec cargo clippy --quiet --package mpj-transport --all-targets --locked --target x86_64-pc-windows-msvc -- --deny warnings
 fi
 
 if ! command -v x86_64-w64-mingw32-gcc >/dev/null; then
@@ -28,4 +29,9 @@ for object in rsbegin rsend; do
   [ -f "$objects/$object.o" ] || rustc --target $target --emit=obj -o "$objects/$object.o" \
     "$cross_rust/lib/rustlib/src/rust/library/rtstartup/$object.rs"
 done
-exec cargo build --quiet --locked --profile "$1" --target $target -Zbuild-std=std,panic_unwind
+if [ "$1" = --test ]; then
+  set -- test --package mpj-transport --lib
+else
+  set -- build --profile "$1"
+fi
+exec cargo "$@" --quiet --locked --target $target -Zbuild-std=std,panic_unwind

@@ -74,6 +74,9 @@ impl Cause {
             Self::CannotStart { rank, error } => {
                 let hint = match error.kind() {
                     ErrorKind::WouldBlock => ". Raise `ulimit -u`, or run fewer ranks",
+                    ErrorKind::ArgumentListTooLong | ErrorKind::InvalidFilename => {
+                        ". Perhaps the command line is too long: pass long texts in a file"
+                    }
                     _ => "",
                 };
                 (1, format!("cannot start rank {rank}: {error}{hint}"))

@@ -2,6 +2,8 @@
 
 mod cache;
 mod common;
+#[cfg(test)]
+mod tests;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]

@@ -98,7 +98,7 @@ impl Channel {
     }
 }
 
-/// Makes the calls on this end fail where they would wait.
+/// Makes reading end once it has given what has arrived, and a write fail where it would wait.
 pub fn close_channel(channel: &Channel) {
     channel.is_shut.store(true, Ordering::SeqCst);
     // SAFETY: the handle is open.
@@ -107,14 +107,17 @@ pub fn close_channel(channel: &Channel) {
 
 impl Source for Channel {
     fn wait_readable(&self, limit: Option<Duration>) -> io::Result<bool> {
-        // A read fails in the same way, at once.
+        // After a failure a read does not block either.
         Ok(self.fill(limit).map_or(true, |arrived| !arrived.is_empty()))
     }
 }
 
 impl Read for &Channel {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
-        self.fill(None)?.read(bytes)
+        match self.fill(None) {
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(0),
+            arrived => arrived?.read(bytes),
+        }
     }
 }
 

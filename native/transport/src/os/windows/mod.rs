@@ -14,6 +14,8 @@ mod process;
 mod readiness;
 mod signals;
 mod streams;
+#[cfg(test)]
+mod tests;
 mod text;
 mod threads;
 

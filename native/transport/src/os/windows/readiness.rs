@@ -79,9 +79,18 @@ impl Readiness {
         }
     }
 
-    /// Waits until a socket is ready or `interruption` can be read, and tells which of the two hold. It
-    /// may be neither. Only one thread may wait.
+    /// Waits until a socket is ready or `interruption` can be read, and tells which of the two hold. Only
+    /// one thread may wait.
     pub fn wait(&self, interruption: &LocalSocket) -> io::Result<[bool; 2]> {
+        loop {
+            match self.wait_until_changed(interruption)? {
+                [false, false] => {}
+                outcome => return Ok(outcome),
+            }
+        }
+    }
+
+    fn wait_until_changed(&self, interruption: &LocalSocket) -> io::Result<[bool; 2]> {
         let mut members = self.members();
         members.is_awaited = true;
         let sockets: Vec<_> = members.sockets.values().cloned().collect();

@@ -1,6 +1,6 @@
 //! The machine's processes and their threads, as the system lists them.
 
-use std::{iter, process, slice};
+use std::process;
 
 use windows_sys::Wdk::System::SystemInformation::{NtQuerySystemInformation, SystemProcessInformation};
 use windows_sys::Win32::Foundation::STATUS_INFO_LENGTH_MISMATCH;
@@ -20,21 +20,20 @@ pub fn is_another_thread_runnable() -> bool {
 /// The id and the state of each thread of a process.
 pub(super) fn threads_of(process: u32) -> Vec<(u32, u32)> {
     let Some(list) = list_processes() else { return Vec::new() };
-    // SAFETY: the list has at least one record. Each is aligned, is followed by those of its threads, and
-    // says how far it is to the next.
+    let mut place = list.as_ptr().cast::<SYSTEM_PROCESS_INFORMATION>();
+    // SAFETY: the list has at least one record. Each is followed by those of its threads, and says how far
+    // it is to the next. Wine does not align them.
     unsafe {
-        let first = list.as_ptr().cast::<SYSTEM_PROCESS_INFORMATION>();
-        let next = |&it: &*const SYSTEM_PROCESS_INFORMATION| {
-            ((*it).NextEntryOffset != 0).then(|| it.byte_add((*it).NextEntryOffset as usize))
-        };
-        let found =
-            iter::successors(Some(first), next).find(|&it| (*it).UniqueProcessId.addr() == process as usize);
-        let threads: &[SYSTEM_THREAD_INFORMATION] =
-            found.map_or(&[], |it| slice::from_raw_parts(it.add(1).cast(), (*it).NumberOfThreads as usize));
-        threads
-            .iter()
-            .map(|thread| (thread.ClientId.UniqueThread.addr() as u32, thread.ThreadState))
-            .collect()
+        while place.read_unaligned().UniqueProcessId.addr() != process as usize {
+            match place.read_unaligned().NextEntryOffset {
+                0 => return Vec::new(),
+                distance => place = place.byte_add(distance as usize),
+            }
+        }
+        let (first, count) =
+            (place.add(1).cast::<SYSTEM_THREAD_INFORMATION>(), place.read_unaligned().NumberOfThreads);
+        let threads = (0..count as usize).map(|index| first.add(index).read_unaligned());
+        threads.map(|thread| (thread.ClientId.UniqueThread.addr() as u32, thread.ThreadState)).collect()
     }
 }
 

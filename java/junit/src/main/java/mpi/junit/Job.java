@@ -161,11 +161,20 @@ final class Job {
       keepRunning.release();
       drain();
     } finally {
-      launcher.destroyForcibly();
-      folder.delete();
+      killLauncher();
+      // Windows keeps a folder that has an open file.
       locks.close();
+      folder.delete();
     }
     return output.takeReport();
+  }
+
+  private void killLauncher() {
+    try {
+      launcher.destroyForcibly().waitFor();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   /** Waits for the end of the output, even if interrupted. */

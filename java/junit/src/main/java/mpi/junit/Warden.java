@@ -1,6 +1,7 @@
 package mpi.junit;
 
 import java.io.IOException;
+import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
 import mpi.internal.Launch;
 
@@ -18,17 +19,31 @@ final class Warden {
     Thread watcher = new Thread(() -> stopWhenReleased(locks));
     watcher.setDaemon(true);
     watcher.start();
+    // The request to stop may come just before or after the job.
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> leave(folder, locks)));
     int code = Launch.run(folder.readLauncherWords());
-    if (locks.tryLock(JobFolder.IN_USE, 1, false) != null) {
-      folder.delete();
-    }
+    leave(folder, locks);
     Runtime.getRuntime().halt(code);
+  }
+
+  /** Deletes the folder if the test JVM will not. Windows keeps one that has an open file. */
+  private static synchronized void leave(JobFolder folder, FileChannel locks) {
+    try {
+      if (locks.isOpen() && locks.tryLock(JobFolder.IN_USE, 1, false) != null) {
+        locks.close();
+        folder.delete();
+      }
+    } catch (IOException e) {
+      e.printStackTrace();
+    }
   }
 
   private static void stopWhenReleased(FileChannel locks) {
     try {
       locks.lock(JobFolder.KEEP_RUNNING, 1, false);
       Launch.stop();
+    } catch (ClosedChannelException jobHasEnded) {
+      // There is nothing left to stop.
     } catch (IOException e) {
       e.printStackTrace();
       Runtime.getRuntime().halt(1);

@@ -13,6 +13,10 @@ public final class Endings {
   private Endings() {}
 
   public static void main(String[] args) throws Exception {
+    if (args.length == 0) {
+      sleep(600_000);
+      return;
+    }
     if (args[3].equals("throw-before-init")) {
       throw new IllegalStateException("everywhere");
     }
@@ -25,7 +29,7 @@ public final class Endings {
     }
     if (way.equals("stay")) {
       Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("hook " + rank)));
-      new ProcessBuilder("sleep", "600").inheritIO().start();
+      startSleepingChild();
     }
     MPI.COMM_WORLD.Barrier();
     if (way.equals("transfer")) {
@@ -62,12 +66,10 @@ public final class Endings {
         sleepForever();
         break;
       case "leave-child":
-        new ProcessBuilder("sleep", "600").inheritIO().start();
+        startSleepingChild();
         break;
       case "spawn-jvm":
-        String java = System.getProperty("java.home") + "/bin/java";
-        String classPath = System.getProperty("java.class.path");
-        Process child = new ProcessBuilder(java, "-cp", classPath, Echo.class.getName()).start();
+        Process child = jvm(Echo.class).start();
         System.out.println("the child's Init " + (child.waitFor() == 0 ? "joined" : "threw"));
         break;
       case "leftovers":
@@ -77,6 +79,18 @@ public final class Endings {
       default:
         throw new IllegalArgumentException(way);
     }
+  }
+
+  private static void startSleepingChild() throws IOException {
+    // Windows has no program for that, so there it is this one, without arguments.
+    boolean isWindows = System.getProperty("os.name").startsWith("Windows");
+    (isWindows ? jvm(Endings.class) : new ProcessBuilder("sleep", "600")).inheritIO().start();
+  }
+
+  private static ProcessBuilder jvm(Class<?> main) {
+    String java = System.getProperty("java.home") + "/bin/java";
+    String classPath = System.getProperty("java.class.path");
+    return new ProcessBuilder(java, "-XX:-UsePerfData", "-cp", classPath, main.getName());
   }
 
   private static void fillHeap() {

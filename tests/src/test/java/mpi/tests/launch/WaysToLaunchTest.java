@@ -17,9 +17,11 @@ import java.util.List;
 import mpi.tests.support.Dist;
 import mpi.tests.support.Jdks;
 import mpi.tests.support.Job;
+import mpi.tests.support.LinuxOnly;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Starting a job from a JVM, and finding the native library. */
@@ -130,6 +132,39 @@ class WaysToLaunchTest {
     assertArrayEquals(new String[0], folder.toFile().list());
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "FreeBSD, amd64, freebsd-x86_64",
+    "Mac OS X, ppc, macos-ppc",
+    "Windows 11, arm64, windows-aarch64"
+  })
+  void anotherPlatformIsToldHowToBuild(String system, String processor, String platform) {
+    Job job =
+        Job.command("java", "-Dos.name=" + system, "-Dos.arch=" + processor, "-jar", Dist.JAR);
+    assertOneMessage(
+        job.run().assertStderrHas("cargo build --release", "-Dmpj.library="),
+        "no native library for " + platform + ".");
+  }
+
+  /** The C library is known by the name of its file, which a harmless one is given here. */
+  @Test
+  @LinuxOnly
+  void linuxWithMuslIsToldHowToBuild() throws IOException {
+    Path library = Path.of(System.getProperty("java.home"), "lib/libjsig.so");
+    Path musl = Files.copy(library, folder.resolve("ld-musl-x86_64.so.1"));
+    Path jar = Files.copy(Dist.JAR, folder.resolve("mpj.jar"));
+    try (FileSystem files = FileSystems.newFileSystem(jar)) {
+      Files.writeString(
+          files.getPath("mpi/internal/native", Dist.PLATFORM, "libmpj.so"), "foreign");
+    }
+    Job job =
+        Job.command("java", "-XX:-PrintWarnings", "-Duser.home=" + folder, "-jar", jar)
+            .directory(folder);
+    assertOneMessage(
+        job.env("LD_PRELOAD", musl.toString()).run().assertStderrHas("cargo build --release"),
+        "no native library for " + Dist.PLATFORM + " with musl");
+  }
+
   @Test
   void aLibraryThatCannotBeLoadedIsExplained() {
     // No file can grow, as on a full disk.
@@ -143,9 +178,6 @@ class WaysToLaunchTest {
         .assertFailure("-Djava.io.tmpdir=FOLDER");
     assertArrayEquals(new String[0], folder.toFile().list());
 
-    assertOneMessage(
-        Job.command("java", "-Dos.arch=vax", "-jar", Dist.JAR).run(),
-        "no native library for " + Dist.PLATFORM.replaceFirst("-.*", "-vax"));
     assertOneMessage(
         Job.command("java", "-Dmpj.library=missing", "-jar", Dist.JAR).run(),
         "cannot load -Dmpj.library=missing");

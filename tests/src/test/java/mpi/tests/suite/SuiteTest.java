@@ -39,7 +39,7 @@ import org.junit.jupiter.api.TestFactory;
 
 /** Runs the multi-rank checks on each number of ranks, on each JDK and under strain. */
 @Order(1)
-class SuiteTest {
+public class SuiteTest {
   /** The groups that compile against MPJ Express. */
   static final List<Class<?>> CLASSIC =
       List.of(
@@ -67,7 +67,8 @@ class SuiteTest {
           RandomPrograms.class,
           TypedCalls.class);
 
-  static final List<Class<?>> ALL = Stream.concat(CLASSIC.stream(), EXTENDED.stream()).toList();
+  public static final List<Class<?>> ALL =
+      Stream.concat(CLASSIC.stream(), EXTENDED.stream()).toList();
 
   private static final List<Class<?>> UNBUFFERED =
       List.of(Collectives.class, MoreCollectives.class, RandomPrograms.class, SendModes.class);

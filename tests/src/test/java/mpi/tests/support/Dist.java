@@ -18,7 +18,8 @@ public final class Dist {
           + "-"
           + System.getProperty("os.arch").replace("amd64", "x86_64");
 
-  public static final Path MPJRUN = HOME.resolve("bin/mpjrun.sh");
+  public static final Path MPJRUN =
+      HOME.resolve(OS.WINDOWS.isCurrentOs() ? "bin/mpjrun.bat" : "bin/mpjrun.sh");
   public static final Path JAR = HOME.resolve("lib/mpj.jar");
 
   /** The class path of the test programs, the examples and the benchmark, without the library. */

@@ -18,6 +18,7 @@ final class Family {
 
   private final String id = UUID.randomUUID().toString();
   private final Set<ProcessHandle> seen = ConcurrentHashMap.newKeySet();
+  private volatile long lastLook = System.nanoTime();
 
   Process found(ProcessBuilder builder) throws IOException {
     builder.environment().put(MARK, id);
@@ -28,6 +29,13 @@ final class Family {
 
   /** To be called often, as elsewhere than on Linux a member is known only by its parent. */
   void watch() {
+    // Listing the machine's processes is slow.
+    if (System.nanoTime() - lastLook > 100_000_000) {
+      look();
+    }
+  }
+
+  private void look() {
     if (!OS.LINUX.isCurrentOs()) {
       for (ProcessHandle member : aliveOfThoseSeen()) {
         if (member.parent().filter(seen::contains).isEmpty()) {
@@ -35,10 +43,11 @@ final class Family {
         }
       }
     }
+    lastLook = System.nanoTime();
   }
 
   List<ProcessHandle> alive() {
-    watch();
+    look();
     return OS.LINUX.isCurrentOs()
         ? ProcessHandle.allProcesses().filter(this::isMarked).toList()
         : aliveOfThoseSeen();
