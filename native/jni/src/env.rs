@@ -22,7 +22,7 @@ pub(crate) use jni;
 macro_rules! references {
     ($($(#[$doc:meta])* $name:ident),+) => {$(
         $(#[$doc])*
-        #[derive(Clone, Copy)]
+        #[derive(Clone, Copy, Default)]
         #[repr(transparent)]
         pub struct $name(jobject);
     )+};
@@ -37,6 +37,12 @@ references! {
 }
 
 impl Object {
+    /// # Safety
+    /// It must be null, or a local reference.
+    pub unsafe fn from_raw(raw: jobject) -> Self {
+        Self(raw)
+    }
+
     #[inline]
     pub fn raw(self) -> jobject {
         self.0
@@ -156,17 +162,5 @@ impl Env {
                 jni!(self, v1_1.Throw(failure));
             }
         }
-    }
-}
-
-impl Default for Longs {
-    fn default() -> Self {
-        Self(ptr::null_mut())
-    }
-}
-
-impl Default for Text {
-    fn default() -> Self {
-        Self(ptr::null_mut())
     }
 }

@@ -8,6 +8,7 @@ mod array;
 mod collectives;
 mod entry;
 mod env;
+mod fields;
 mod hash_settings;
 mod launch;
 mod messages;

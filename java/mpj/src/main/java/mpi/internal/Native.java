@@ -1,5 +1,7 @@
 package mpi.internal;
 
+import java.lang.reflect.Field;
+
 /**
  * Every entry point of the Rust library. All of them may be called from any thread, and throw
  * {@link Failure}. Communicators and requests are checked, positive handles.
@@ -369,4 +371,23 @@ public final class Native {
    * access order. NaN for any other object, or if this JVM keeps them in other fields.
    */
   public static native float hashSettings(Object table);
+
+  /**
+   * The bits of an instance field that the owner has, with all NaNs made one.
+   *
+   * @param code the JVM's letter for the field's type
+   */
+  public static native long primitiveField(Field field, char code, Object owner);
+
+  /** The reverse of {@link #primitiveField}. */
+  public static native void setPrimitiveField(Field field, char code, Object owner, long bits);
+
+  /** The value of an instance field that the owner has. */
+  public static native Object referenceField(Field field, Object owner);
+
+  /** The reverse of {@link #referenceField}, for a value that fits the field. */
+  public static native void setReferenceField(Field field, Object owner, Object value);
+
+  /** A class's {@code static long serialVersionUID}. */
+  public static native long declaredVersion(Class<?> type);
 }

@@ -99,6 +99,28 @@ final class Primitives {
     return box instanceof Integer ? (Integer) box : box.hashCode();
   }
 
+  static void putBits(int width, int offset, long bits, ByteBuffer view, int start) {
+    if (width == 8) {
+      view.putLong(start + offset, bits);
+    } else if (width == 4) {
+      view.putInt(start + offset, (int) bits);
+    } else if (width == 2) {
+      view.putShort(start + offset, (short) bits);
+    } else {
+      view.put(start + offset, (byte) bits);
+    }
+  }
+
+  static long getBits(int width, int offset, ByteBuffer view, int start) {
+    if (width == 8) {
+      return view.getLong(start + offset);
+    }
+    if (width == 4) {
+      return view.getInt(start + offset);
+    }
+    return width == 2 ? view.getShort(start + offset) : view.get(start + offset);
+  }
+
   static void putBoolean(ByteBuffer view, int at, boolean value) {
     view.put(at, (byte) (value ? 1 : 0));
   }

@@ -5,16 +5,17 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.nio.ByteBuffer;
 import java.util.List;
+import mpi.internal.Native;
 
 /**
  * The primitive fields between two reference fields of a class: what can be written or read without
  * turning to another object.
  *
- * <p>It starts with reflection, which is ready at once. When it has been used enough to pay for
+ * <p>It starts with native calls, which are ready at once. When it has been used enough to pay for
  * them, it changes to method handles, which the JIT compiles to plain loads and stores.
  */
 final class Segment {
-  static final int USES_BEFORE_HANDLES = 20_000;
+  static final int USES_BEFORE_HANDLES = 10_000;
 
   /** The reference field before the primitives. Null in the first segment. */
   final Field previous;
@@ -67,7 +68,7 @@ final class Segment {
     MethodHandle handle = writer;
     return handle != null
         ? (Object) handle.invokeExact(owner, view, start)
-        : reflect(true, owner, view, start, null);
+        : fieldByField(true, owner, view, start, null);
   }
 
   /**
@@ -78,8 +79,8 @@ final class Segment {
     if (!identifies) {
       return Handles.NO_HASH;
     }
-    long first = SegmentHandles.get(fields.length == 1 ? width : offsets[1], 0, view, start);
-    long last = SegmentHandles.get(width - lastOffset, lastOffset, view, start);
+    long first = Primitives.getBits(fields.length == 1 ? width : offsets[1], 0, view, start);
+    long last = Primitives.getBits(width - lastOffset, lastOffset, view, start);
     long hash = (last ^ last >>> 32) * 0x9e3779b97f4a7c15L + (first ^ first >>> 32);
     return (int) (hash * 0x9e3779b97f4a7c15L >>> 32) | 1;
   }
@@ -91,12 +92,12 @@ final class Segment {
     if (handle != null) {
       handle.invokeExact(owner, in.view, start, previousValue);
     } else {
-      reflect(false, owner, in.view, start, previousValue);
+      fieldByField(false, owner, in.view, start, previousValue);
     }
   }
 
   /** Both directions make one method, too long for the JIT to copy into the hot ones above. */
-  private Object reflect(
+  private Object fieldByField(
       boolean write, Object owner, ByteBuffer view, int start, Object previousValue)
       throws ReflectiveOperationException {
     if (write && ++writes == USES_BEFORE_HANDLES) {
@@ -105,31 +106,19 @@ final class Segment {
       reader = SegmentHandles.reader(this);
     }
     for (int i = 0; i < fields.length; i++) {
-      Field field = fields[i];
-      int at = start + offsets[i];
-      // The commonest types go without a box.
-      if (write && codes[i] == 'I') {
-        view.putInt(at, field.getInt(owner));
-      } else if (write && codes[i] == 'D') {
-        view.putLong(at, Double.doubleToLongBits(field.getDouble(owner)));
-      } else if (write && codes[i] == 'J') {
-        view.putLong(at, field.getLong(owner));
-      } else if (write) {
-        Primitives.put(codes[i], field.get(owner), view, at);
-      } else if (codes[i] == 'I') {
-        field.setInt(owner, view.getInt(at));
-      } else if (codes[i] == 'D') {
-        field.setDouble(owner, view.getDouble(at));
-      } else if (codes[i] == 'J') {
-        field.setLong(owner, view.getLong(at));
+      int bytes = Primitives.width(codes[i]);
+      if (write) {
+        long bits = Native.primitiveField(fields[i], codes[i], owner);
+        Primitives.putBits(bytes, offsets[i], bits, view, start);
       } else {
-        field.set(owner, Primitives.get(codes[i], view, at));
+        long bits = Primitives.getBits(bytes, offsets[i], view, start);
+        Native.setPrimitiveField(fields[i], codes[i], owner, bits);
       }
     }
     if (!write && previous != null) {
-      previous.set(owner, previousValue);
+      Native.setReferenceField(previous, owner, previous.getType().cast(previousValue));
     }
-    return write && following != null ? following.get(owner) : null;
+    return write && following != null ? Native.referenceField(following, owner) : null;
   }
 
   /** Reads the primitives into the start of an array, and returns their number. */

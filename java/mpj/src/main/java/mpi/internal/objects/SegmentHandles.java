@@ -25,8 +25,8 @@ final class SegmentHandles {
   static MethodHandle writer(Segment segment) throws ReflectiveOperationException {
     MethodHandle put =
         find(
-            SegmentHandles.class,
-            "put",
+            Primitives.class,
+            "putBits",
             void.class,
             int.class,
             int.class,
@@ -60,8 +60,8 @@ final class SegmentHandles {
   static MethodHandle reader(Segment segment) throws ReflectiveOperationException {
     MethodHandle get =
         find(
-            SegmentHandles.class,
-            "get",
+            Primitives.class,
+            "getBits",
             long.class,
             int.class,
             int.class,
@@ -106,27 +106,5 @@ final class SegmentHandles {
       Class<?> owner, String name, Class<?> result, Class<?>... parameters)
       throws ReflectiveOperationException {
     return LOOKUP.findStatic(owner, name, methodType(result, parameters));
-  }
-
-  private static void put(int width, int offset, long bits, ByteBuffer view, int start) {
-    if (width == 8) {
-      view.putLong(start + offset, bits);
-    } else if (width == 4) {
-      view.putInt(start + offset, (int) bits);
-    } else if (width == 2) {
-      view.putShort(start + offset, (short) bits);
-    } else {
-      view.put(start + offset, (byte) bits);
-    }
-  }
-
-  static long get(int width, int offset, ByteBuffer view, int start) {
-    if (width == 8) {
-      return view.getLong(start + offset);
-    }
-    if (width == 4) {
-      return view.getInt(start + offset);
-    }
-    return width == 2 ? view.getShort(start + offset) : view.get(start + offset);
   }
 }

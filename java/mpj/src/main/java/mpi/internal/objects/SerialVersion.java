@@ -12,6 +12,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.TreeMap;
+import mpi.internal.Native;
 
 /**
  * A class's serialVersionUID, by section 4.6 of the Java Object Serialization Specification.
@@ -33,6 +34,9 @@ final class SerialVersion {
     for (Field field : fields) {
       if (field.getName().equals("serialVersionUID")
           && (field.getModifiers() & CONSTANT) == CONSTANT) {
+        if (field.getType() == long.class) {
+          return Native.declaredVersion(type);
+        }
         field.setAccessible(true);
         return field.getLong(null);
       }
