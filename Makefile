@@ -6,10 +6,7 @@ CAN_CROSS := $(filter Linux-x86_64,$(shell uname -s)-$(shell uname -m))
 
 .PHONY: dist release install demo bench format clean
 # Only the parts of `test` are made to run side by side.
-ifdef SIDE_BY_SIDE
-# Cargo would look for make's pool of jobs.
-unexport MAKEFLAGS
-else
+ifndef SIDE_BY_SIDE
 .NOTPARALLEL:
 endif
 
@@ -58,19 +55,23 @@ bench-programs: bench-build
 with = @if $(foreach program,$(1),command -v $(program) >/dev/null ||) false; then echo "$(2)"; $(2); \
 	else echo "SKIPPED: $(firstword $(1)) is not installed" >&2; [ "$$CI" != true ]; fi
 
-.PHONY: test prepared native test-rust test-java test-arm-brief test-arm test-portable test-release windows-native test-windows
+.PHONY: test prepared before-packages after-packages test-rust test-java
+.PHONY: test-arm-brief test-arm test-portable test-release windows-native test-windows
 
-# Gradle has one of the two jobs. The other parts use the time in which the Java tests wait.
 test:
-	$(MAKE) --no-print-directory --jobs=2 SIDE_BY_SIDE=yes test-java native test-rust lint $(if $(CAN_CROSS),test-arm-brief windows-native)
+	@$(MAKE) --no-print-directory --jobs SIDE_BY_SIDE=yes test-java after-packages
 
 # PREPARE may name a command that installs the system's packages, while the Rust code compiles.
 prepared:
 	@$(or $(PREPARE),true)
 
-# Gradle would do this too, but only once it has started.
-native:
+# Beside Gradle the other parts run one at a time, on the cores that it leaves idle. It waits only for the first.
+before-packages:
 	cargo build --release --quiet
+	@nice $(MAKE) --no-print-directory SIDE_BY_SIDE= lint-rust test-rust $(if $(CAN_CROSS),lint-cross)
+
+after-packages: before-packages prepared
+	@nice $(MAKE) --no-print-directory SIDE_BY_SIDE= lint-scripts $(if $(CAN_CROSS),windows-native test-arm-brief)
 
 test-rust:
 	cargo test --quiet --workspace --locked
@@ -82,14 +83,14 @@ test-java: prepared
 
 ARM_TESTS = $(CROSS) test --quiet --target aarch64-unknown-linux-gnu
 
-test-arm-brief: prepared
+test-arm-brief:
 	$(call with,qemu-aarch64,$(ARM_TESTS) --package mpj-transport --lib)
 
 test-arm:
 	$(ARM_TESTS) --workspace
 
 # The tests under Wine would do this too, but they come last.
-windows-native: prepared
+windows-native:
 	$(call with,x86_64-w64-mingw32-gcc,gradle/cross/windows.sh dev)
 
 test-windows:
@@ -120,7 +121,7 @@ lint-rust:
 	cargo fmt --all --check
 	cargo clippy --quiet --workspace --all-targets --locked -- --deny warnings
 
-lint-scripts: prepared
+lint-scripts:
 	$(call with,shellcheck,shellcheck --external-sources $(SCRIPTS))
 	$(call with,actionlint micromamba,gradle/actionlint.sh)
 

@@ -33,6 +33,8 @@ tasks.withType<Test>().configureEach {
 }
 
 fun Test.drivePrograms() {
+    testClassesDirs = sourceSets.test.get().output.classesDirs
+    classpath = sourceSets.test.get().runtimeClasspath
     val classPath: FileCollection = programs
     inputs.files(classPath)
     jvmArgumentProviders.add(CommandLineArgumentProvider { listOf("-Dmpj.test.programs=${classPath.asPath}") })
@@ -58,8 +60,6 @@ tasks.test {
 tasks.register<Test>("releaseTest") {
     group = "verification"
     description = "With -Pnatives, inspects every platform's native code, and runs Linux's under qemu."
-    testClassesDirs = sourceSets.test.get().output.classesDirs
-    classpath = sourceSets.test.get().runtimeClasspath
     drivePrograms()
     include("**/release/**")
 }
@@ -116,8 +116,6 @@ tasks.check { dependsOn(testConsumers) }
 tasks.register<Test>("windowsTest") {
     group = "verification"
     description = "On Windows, runs the suite and the launcher's tests."
-    testClassesDirs = sourceSets.test.get().output.classesDirs
-    classpath = sourceSets.test.get().runtimeClasspath
     drivePrograms()
     driveJunit()
     include("**/windows/**")
