@@ -14,15 +14,18 @@ import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import mpi.tests.support.Dist;
 import mpi.tests.support.Jdks;
 import mpi.tests.support.Job;
 import mpi.tests.support.LinuxOnly;
+import mpi.tests.support.Requirements;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Starting a job from a JVM, and finding the native library. */
 class WaysToLaunchTest {
@@ -40,6 +43,24 @@ class WaysToLaunchTest {
     assertEchoed(
         job.jdk(jdk).env("LC_ALL", "C").args(ECHO).args((Object[]) AWKWARD).run(), 4, AWKWARD);
     assertArrayEquals(new String[] {"mpj.jar"}, folder.toFile().list());
+  }
+
+  @LinuxOnly
+  @ParameterizedTest
+  @ValueSource(strings = {"noexec", "size=4k"})
+  void aJobRunsWithATinyDevShmAndSuchATemporaryFolder(String mountOptions) throws IOException {
+    Requirements.present(
+        Optional.of("-rm").filter(it -> Job.command("unshare", it, "true").run().exitCode() == 0),
+        "a kernel that allows mount namespaces");
+    Path temporary = Files.createDirectory(folder.resolve("temporary"));
+    String script =
+        "mount -t tmpfs -o size=4k none /dev/shm && mount -t tmpfs -o \"$1\" none \"$2\""
+            + " && shift 2 && exec \"$@\"";
+    Object[] folders = {"-Djava.io.tmpdir=" + temporary, "-Duser.home=" + folder};
+    Job job = Job.command("unshare", "-rm", "sh", "-c", script, "sh", mountOptions, temporary);
+    job.args("java").args(folders).args("-jar", Dist.JAR).args(folders);
+    assertEchoed(job.args("-np", 4, "-cp", Dist.PROGRAMS, ECHO, "x").run(), 4, "x");
+    assertArrayEquals(new String[] {"temporary"}, folder.toFile().list());
   }
 
   @Test
