@@ -29,6 +29,8 @@ const ROUTINE_PAUSE: Duration = Duration::from_millis(10);
 const PAUSES_PER_WAIT: u32 = 8;
 /// So many frames in one look are a stream, which is worth keeping up with.
 const STREAM: usize = 4;
+/// After so many beats without a rank's own, that is looked for behind other messages.
+const OVERDUE_BEATS: u32 = 2;
 
 /// How long a failing rank leaves rank 0 to report it, and each rank leaves the launcher to end it.
 pub const PATIENCE: Duration = Duration::from_millis(1500);
@@ -137,9 +139,15 @@ impl Round<'_> {
     fn tend_wire(&mut self) -> bool {
         let mut wire = lock(self.keeper.wire);
         let (was_awaited, waiting) = (wire.is_awaited, wire.frames.len());
-        let is_needed = !mem::take(&mut wire.is_attended) || was_awaited || wire.has_left;
+        // A program that takes its messages slowly polls often, and still never gets to the notes.
+        let is_overdue = self.silent_beats.iter().any(|&beats| beats >= OVERDUE_BEATS);
+        let is_needed = !mem::take(&mut wire.is_attended) || was_awaited || wire.has_left || is_overdue;
         if is_needed {
             wire.drain();
+        }
+        // Only rank 0 has a choice of ranks to blame.
+        if is_overdue && self.keeper.rank == 0 && wire.frames.len() == waiting {
+            wire.senders_held_up().into_iter().for_each(|rank| self.silent_beats[rank as usize] = 0);
         }
         let is_stream = !was_awaited && wire.frames.len() >= waiting + STREAM;
         if mem::take(&mut wire.is_newly_awaited) || is_stream {

@@ -27,6 +27,7 @@ pub struct Request(usize);
 #[repr(C, align(8))]
 pub struct Status([c_int; 8]);
 
+#[derive(Clone, Copy)]
 pub struct Envelope {
     pub from: Rank,
     pub tag: c_int,

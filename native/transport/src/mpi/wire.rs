@@ -82,10 +82,17 @@ struct Peer {
     is_unconfirmed: bool,
 }
 
+enum Receive {
+    Posted(Request),
+    /// Complete before an older one, which it must not overtake.
+    Early(Envelope),
+}
+
 /// Never dropped, because the library may be using its buffers.
 pub struct Wire {
     library: Library,
-    receives: VecDeque<(Request, Buffer)>,
+    receives: VecDeque<(Receive, Buffer)>,
+    early_receives: usize,
     sends: VecDeque<(Request, Rank, Buffer)>,
     sending_long: u32,
     spare: [Vec<Buffer>; 2],
@@ -117,6 +124,7 @@ impl Wire {
         Box::leak(Box::new(Mutex::new(Self {
             library,
             receives: VecDeque::new(),
+            early_receives: 0,
             sends: VecDeque::new(),
             sending_long: 0,
             spare: Default::default(),
@@ -236,16 +244,24 @@ impl Wire {
     pub fn poll(&mut self) -> bool {
         self.attempt(|wire| {
             // Receives are posted again when there is time, and not between a message and its answer.
-            if wire.receives.len() <= POSTED_RECEIVES / 2 {
+            if wire.posted_receives() <= POSTED_RECEIVES / 2 {
                 wire.post_receives()?;
             }
-            let Some(status) = wire.library.test(&mut wire.receives[0].0)? else {
-                wire.post_receives()?;
-                while wire.reap(0)? {}
-                return Ok(false);
+            let envelope = match &mut wire.receives[0].0 {
+                Receive::Posted(request) => {
+                    let Some(status) = wire.library.test(request)? else {
+                        wire.post_receives()?;
+                        while wire.reap(0)? {}
+                        return Ok(false);
+                    };
+                    wire.library.envelope(&status)?
+                }
+                Receive::Early(envelope) => {
+                    wire.early_receives -= 1;
+                    *envelope
+                }
             };
             let (_, buffer) = wire.receives.pop_front().expect("it was just tested");
-            let envelope = wire.library.envelope(&status)?;
             wire.accept(&envelope, Buffer { length: envelope.length, ..buffer })?;
             Ok(true)
         })
@@ -259,6 +275,32 @@ impl Wire {
             }
         }
         self.attempt(Self::reap_all);
+    }
+
+    /// A rank that stops within a long message holds up all later ones. Gives the senders of some that
+    /// have arrived since the last call.
+    pub fn senders_held_up(&mut self) -> Vec<Rank> {
+        self.attempt(|wire| {
+            let (mut senders, mut index) = (Vec::new(), 1);
+            while senders.len() < ALL_WINDOWS
+                && let Some((receive, buffer)) = wire.receives.get_mut(index)
+            {
+                if let Receive::Posted(request) = receive
+                    && let Some(status) = wire.library.test(request)?
+                {
+                    let envelope = wire.library.envelope(&status)?;
+                    let copy = Buffer::copy_of(&buffer.bytes()[..envelope.length]);
+                    let spent = mem::replace(buffer, copy);
+                    *receive = Receive::Early(envelope);
+                    wire.early_receives += 1;
+                    wire.recycle(spent);
+                    wire.post_receives()?;
+                    senders.push(envelope.from);
+                }
+                index += 1;
+            }
+            Ok(senders)
+        })
     }
 
     #[inline]
@@ -292,12 +334,17 @@ impl Wire {
     }
 
     #[inline]
+    fn posted_receives(&self) -> usize {
+        self.receives.len() - self.early_receives
+    }
+
+    #[inline]
     fn post_receives(&mut self) -> Result<()> {
-        while self.receives.len() < POSTED_RECEIVES {
+        while self.posted_receives() < POSTED_RECEIVES {
             let mut buffer = self.buffer(MESSAGE_LIMIT);
             // SAFETY: `receives` keeps the buffer untouched until the request is complete.
             let request = unsafe { self.library.receive(buffer.bytes_mut()) }?;
-            self.receives.push_back((request, buffer));
+            self.receives.push_back((Receive::Posted(request), buffer));
         }
         Ok(())
     }
@@ -332,7 +379,8 @@ impl Wire {
     /// For when nothing is being sent, and nothing more will come.
     pub fn finalize(&mut self) {
         self.attempt(|Self { library, receives, .. }| {
-            for (request, _) in receives {
+            for (receive, _) in receives {
+                let Receive::Posted(request) = receive else { continue };
                 library.cancel(request)?;
                 while library.test(request)?.is_none() {}
             }
