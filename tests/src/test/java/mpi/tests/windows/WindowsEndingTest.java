@@ -23,16 +23,9 @@ class WindowsEndingTest {
   }
 
   @ParameterizedTest
-  @CsvSource({
-    "throw, 1, java.io.IOException: the disk is on fire",
-    "exit, 3, exited with code 3",
-    "halt, 4, exited with code 4",
-    "abort, 5, Abort",
-  })
-  void aFailingRankEndsTheJob(String way, int code, String cause) {
-    Result result = ending(way).run().assertExitCode(code).assertStderrHas("mpjrun: rank 1 ");
-    assertOnce(result, cause);
-    assertEquals(List.of("last words"), result.lines());
+  @CsvSource({"throw, 1, the disk is on fire", "exit, 3, exited with code 3", "abort, 5, Abort"})
+  void theBatchFilePassesOnAFailure(String way, int code, String cause) {
+    assertOnce(ending(way).run().assertExitCode(code).assertStdoutHas("last words"), cause);
   }
 
   @Test

@@ -25,10 +25,11 @@ class WindowsSuiteTest {
     return Batch.run(3, SuiteTest.ALL, job -> job.tcpGroupsOf(1));
   }
 
+  /** One group makes a temporary file, for which the JDK's own code draws a warning on Windows. */
   @TestFactory
   List<DynamicTest> underTheJniChecker() {
-    return Batch.run(
-        2, SuiteTest.ALL, job -> job.jvmOptions("-Xcheck:jni", "-Dsuite.maxBytes=40000"));
+    List<Class<?>> groups = SuiteTest.ALL.stream().filter(it -> it != Progress.class).toList();
+    return Batch.run(2, groups, job -> job.jvmOptions("-Xcheck:jni", "-Dsuite.maxBytes=40000"));
   }
 
   @TestFactory
