@@ -92,7 +92,7 @@ impl<T: Transport> Inbound<T> {
 pub(crate) struct Incoming {
     pub header: Header,
     pub from: Rank,
-    /// Without a record, the message is the transport's oldest frame, and must be pulled, kept or
+    /// Without a record, the message begins in the transport's oldest frame, and must be pulled, kept or
     /// discarded before anything else reads frames.
     pub record: Option<Key>,
     pulled: usize,
@@ -115,7 +115,9 @@ impl<T: Transport> Engine<T> {
                     || self.inbound.posted.find(&message).is_some()
                 {
                     self.dispatch(from, &{ header });
-                } else if header.kind != kind::OFFER && header.bytes == length as u64 {
+                } else if header.kind != kind::OFFER
+                    && (header.bytes == length as u64 || header.admits_piece(header.bytes, length))
+                {
                     self.acknowledge(from, &header);
                     return Some(Incoming { header, from, record: None, pulled: 0 });
                 } else {
@@ -163,13 +165,28 @@ impl<T: Transport> Engine<T> {
     #[inline(always)]
     pub(crate) fn pull(&mut self, incoming: &mut Incoming, sink: impl FnOnce(usize, &[u8])) -> bool {
         let Some(key) = incoming.record else {
-            sink(0, self.transport.peek().expect("the frame is still at the head").payload);
+            let payload = self.transport.peek().expect("the frame is still at the head").payload;
+            let length = payload.len();
+            sink(0, payload);
             self.pop_frame(incoming.from);
-            return true;
+            if length as u64 != incoming.header.bytes {
+                incoming.record = Some(self.await_pieces(incoming.from, incoming.header, length));
+                incoming.pulled = length;
+            }
+            return incoming.record.is_none();
         };
         let (done, pulled) = self.pull_recorded(key, incoming.pulled, sink);
         incoming.pulled = pulled;
         done
+    }
+
+    /// Makes the record of a message whose first piece has been pulled.
+    #[inline(never)]
+    fn await_pieces(&mut self, from: Rank, header: Header, pulled: usize) -> Key {
+        let missing = header.bytes - pulled as u64;
+        let key = self.inbound.records.insert_with(|| Record { header, from, missing, ..Record::new(None) });
+        self.inbound.unfinished.insert((from, header.id), key);
+        key
     }
 
     #[inline(never)]
@@ -177,9 +194,28 @@ impl<T: Transport> Engine<T> {
         // Reading no further ahead than needed is what holds back a faster sender.
         for _ in 0..FRAMES_PER_STEP {
             let record = &self.inbound.records[key];
-            if record.has_pieces() || record.is_complete() || !self.read_frame() {
+            if record.has_pieces() || record.is_complete() {
                 break;
             }
+            let (envelope, sender, missing) = (record.header, record.from, record.missing);
+            let Some(frame) = self.next_frame() else { break };
+            let (from, header, length) = (frame.from, *frame.header, frame.payload.len());
+            if (from, header.kind, header.id) != (sender, kind::PIECE, envelope.id)
+                || !envelope.admits_piece(missing, length)
+            {
+                self.dispatch(from, &header);
+                continue;
+            }
+            // Straight from the transport, which could otherwise have to copy the piece to keep it.
+            sink(offset, frame.payload);
+            self.pop_frame(from);
+            let done = length as u64 == missing;
+            self.inbound.records[key].missing -= length as u64;
+            if done {
+                self.inbound.unfinished.remove(&(from, header.id));
+                self.inbound.records.delete(key);
+            }
+            return (done, offset + length);
         }
         let record = &mut self.inbound.records[key];
         let (first, later);
@@ -211,9 +247,8 @@ impl<T: Transport> Engine<T> {
     }
 
     pub(crate) fn discard(&mut self, incoming: &Incoming) {
-        match incoming.record {
-            Some(key) => self.abandon(key),
-            None => self.pop_frame(incoming.from),
+        if let Some(key) = self.keep(incoming) {
+            self.abandon(key);
         }
     }
 

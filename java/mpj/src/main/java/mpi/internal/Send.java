@@ -32,6 +32,9 @@ public final class Send extends Operation {
       return Native.send(
           comm.handle, mode, buf, shape.type, offset, length, length, null, dest, tag);
     }
+    if (Shape.isPlainObjects(shape, buf, offset, count) && comm.isPeer(dest)) {
+      return objects(comm, mode, (Object[]) buf, offset, count, role.buffer, offset, dest, tag);
+    }
     return start(comm, mode, slice(role, buf, offset, count, shape), dest, tag);
   }
 
@@ -45,13 +48,27 @@ public final class Send extends Operation {
   /** Sends one object, which error messages call {@code value}. */
   public static void object(Communicator comm, Object value, int dest, int tag) {
     if (comm.checkDestination(dest)) {
-      ObjectCodec codec = ObjectCodec.acquire();
-      try {
-        int size = codec.encode(new Object[] {value}, 0, 1, "value", -1);
-        Native.send(comm.handle, 0, codec.bytes(), Native.OBJECT, 0, size, 1, null, dest, tag);
-      } finally {
-        codec.release();
-      }
+      objects(comm, 0, new Object[] {value}, 0, 1, "value", -1, dest, tag);
+    }
+  }
+
+  private static long objects(
+      Communicator comm,
+      int mode,
+      Object[] values,
+      int offset,
+      int count,
+      String name,
+      int firstIndex,
+      int dest,
+      int tag) {
+    ObjectCodec codec = ObjectCodec.acquire();
+    try {
+      int size = codec.encode(values, offset, count, name, firstIndex);
+      return Native.send(
+          comm.handle, mode, codec.bytes(), Native.OBJECT, 0, size, count, null, dest, tag);
+    } finally {
+      codec.release();
     }
   }
 

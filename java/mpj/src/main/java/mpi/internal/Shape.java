@@ -75,6 +75,19 @@ public final class Shape {
     return length <= room && length * blocks <= room ? (int) length : -1;
   }
 
+  /**
+   * Whether {@code buf} is an array that holds {@code count} single objects from {@code offset}.
+   */
+  static boolean isPlainObjects(Shape shape, Object buf, int offset, int count) {
+    return shape != null
+        && shape.type == Native.OBJECT
+        && shape.size == 1
+        && shape.layout == null
+        && buf instanceof Object[]
+        && (offset | count) >= 0
+        && count <= ((Object[]) buf).length - offset;
+  }
+
   /** The distance from one item to the next. */
   public int extent() {
     return upperBound - lowerBound;

@@ -38,7 +38,11 @@ final class GraphWriter {
   private ClassLayout earlier;
   private int earlierHandle;
 
-  GraphWriter(Sink out, Handles.Tables tables) {
+  /** The layout of the block's first object, if the caller has already looked it up. */
+  private final ClassLayout root;
+
+  GraphWriter(Sink out, Handles.Tables tables, ClassLayout root) {
+    this.root = root;
     this.out = out;
     this.start = out.size;
     this.handles = new Handles(tables);
@@ -222,7 +226,7 @@ final class GraphWriter {
       earlier = latest;
       earlierHandle = latestHandle;
       if (layout == null || layout.type != type) {
-        layout = ClassLayout.of(type);
+        layout = root != null && root.type == type ? root : ClassLayout.of(type);
         int entry = handles.findOrAdd(layout, Handles.NO_HASH, nextHandle);
         if (entry < 0) {
           return writeDescriptor(layout);

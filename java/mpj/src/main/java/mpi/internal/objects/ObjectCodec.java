@@ -105,7 +105,7 @@ public final class ObjectCodec {
       return false;
     }
     int start = out.size;
-    boolean written = new GraphWriter(out, tables).writeBlock(values, offset, count);
+    boolean written = new GraphWriter(out, tables, root).writeBlock(values, offset, count);
     if (root != null) {
       if (!written && out.size - start > CHEAP_TRY_BYTES) {
         root.directTriesToSkip = root.backoff;
