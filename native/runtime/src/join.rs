@@ -90,8 +90,9 @@ fn join_once() -> Result<(), JoinError> {
     let slot = neighbours.partition_point(|&other| other < rank) as u32;
     let settings = Settings { rank, hosts, budget: budget()?, strict };
     // SAFETY: each rank number is given to one process, and this runs once in a process.
-    let endpoint = unsafe { Endpoint::new(Segment::open(memory, neighbours.len() as u32)?, slot) };
+    let mut endpoint = unsafe { Endpoint::new(Segment::open(memory, neighbours.len() as u32)?, slot) };
     let (bells, crowded) = (endpoint.bells(), crowd as usize > os::usable_cores());
+    endpoint.set_crowded(crowded);
     let router = match connect {
         Some(connect) => Router::spread(endpoint, neighbours, size, connect(bells)?),
         None => Router::local(endpoint),

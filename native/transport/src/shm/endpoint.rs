@@ -51,6 +51,11 @@ impl Endpoint {
         Self { segment: Box::leak(Box::new(segment)), rank, head: 0, seen_heads, pool }
     }
 
+    /// Says whether the ranks outnumber the cores.
+    pub fn set_crowded(&mut self, is_crowded: bool) {
+        self.pool.is_crowded = is_crowded;
+    }
+
     pub fn bells(&self) -> Bells {
         Bells { segment: self.segment, rank: self.rank }
     }

@@ -76,6 +76,9 @@ pub struct Pool {
     owner: u32,
     /// The chunk to try first.
     next: usize,
+    /// Ranks that outnumber the cores often read what their own core wrote, and share the caches with many
+    /// others. They do best to touch as little memory as can be, with ordinary stores.
+    pub is_crowded: bool,
     /// For each reader.
     stores: Vec<Stores>,
 }
@@ -83,7 +86,7 @@ pub struct Pool {
 impl Pool {
     /// There must be one for each rank.
     pub fn new(owner: u32, ranks: u32) -> Self {
-        Self { owner, next: 0, stores: vec![Stores::default(); ranks as usize] }
+        Self { owner, next: 0, is_crowded: false, stores: vec![Stores::default(); ranks as usize] }
     }
 
     /// Fills a free chunk with the next piece of a message.
@@ -99,14 +102,18 @@ impl Pool {
         let piece = (total / PIECES_WANTED).next_power_of_two().clamp(LEAST_PIECE, CHUNK_BYTES);
         let is_free = |&index: &usize| counts[index].load(Ordering::Acquire) == 0;
         // Chunks beyond the lap are the last resort, so that they cost no memory otherwise.
-        let lap = LAP_BYTES / piece;
+        let lap = if self.is_crowded { 0 } else { LAP_BYTES / piece };
         let first = self.next.min(lap);
         let index = (first..lap).chain(0..first).chain(lap..CHUNKS).find(is_free)?;
         self.next = index + 1;
         let length = remaining.min(piece);
         // SAFETY: the range is inside the chunk, which has no readers, and only this pool writes to it.
         let chunk = unsafe { slice::from_raw_parts_mut(segment.chunk(self.owner, index), length) };
-        self.stores[readers[0] as usize].write(length, |copier| fill(chunk, copier));
+        if self.is_crowded {
+            fill(chunk, mpj_engine::copy);
+        } else {
+            self.stores[readers[0] as usize].write(length, |copier| fill(chunk, copier));
+        }
         counts[index].store(readers.len() as u32, Ordering::Relaxed);
         Some(ChunkRef { index: index as u16, length: length as u32, exclusive: readers.len() == 1 })
     }

@@ -34,7 +34,8 @@ public abstract class Operation extends AbstractQueuedSynchronizer {
 
   /** Whether it was finished, failed or given up. */
   public final boolean isOver() {
-    return getState() == 0 && over;
+    // Again, because a thread that has taken the lock since sets the flag before it does the work.
+    return getState() == 0 && over && getState() == 0;
   }
 
   /**
