@@ -158,6 +158,7 @@ impl<T: Transport> Engine<T> {
             _ => return self.reject_frame(from),
         }
         self.pop_frame(from);
+        self.promote_offers();
     }
 
     #[inline(always)]

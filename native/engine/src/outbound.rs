@@ -65,6 +65,10 @@ pub(crate) struct Outbound<T: Transport> {
     /// Ranks that were sent such an envelope and may be too busy to look at it.
     unnudged: Vec<Rank>,
     pub detached: FxHashMap<u32, Detached<T>>,
+    /// Detached offers that may go out once the budget allows, oldest first. Some may have gone already.
+    offered: VecDeque<u32>,
+    /// The cost of those that did, which their match returns to the budget.
+    promoted: FxHashMap<u32, u64>,
     /// Detached messages that wait for room, in order for each rank. No queue is empty.
     backlog: FxHashMap<Rank, VecDeque<u32>>,
     /// Control frames that found no room. They need no order.
@@ -75,8 +79,9 @@ pub(crate) struct Outbound<T: Transport> {
 
 impl<T: Transport> Default for Outbound<T> {
     fn default() -> Self {
-        let (unmatched, unnudged, detached, backlog, control, undeliverable) = Default::default();
-        Self { last_id: 0, unmatched, unnudged, detached, backlog, control, undeliverable }
+        let (unmatched, unnudged, detached, offered, promoted, backlog, control, undeliverable) =
+            Default::default();
+        Self { last_id: 0, unmatched, unnudged, detached, offered, promoted, backlog, control, undeliverable }
     }
 }
 
@@ -94,6 +99,13 @@ impl<T: Transport> Outbound<T> {
     #[inline]
     pub fn is_backlogged(&self, to: Rank) -> bool {
         !self.backlog.is_empty() && self.backlog.contains_key(&to)
+    }
+
+    fn note_offer(&mut self, id: u32) {
+        if self.offered.len() > 2 * self.detached.len() {
+            self.offered.retain(|id| self.detached.contains_key(id));
+        }
+        self.offered.push_back(id);
     }
 
     /// The ranks for which frames are waiting.
@@ -226,6 +238,7 @@ impl<T: Transport> Engine<T> {
             outbound.last_id = outbound.last_id.wrapping_add(1);
             if !outbound.detached.contains_key(&outbound.last_id)
                 && !outbound.unmatched.contains_key(&outbound.last_id)
+                && !outbound.promoted.contains_key(&outbound.last_id)
             {
                 break;
             }
@@ -247,6 +260,9 @@ impl<T: Transport> Engine<T> {
         let (id, to) = (sending.envelope.id, sending.to[0]);
         if sending.envelope.kind == kind::OFFER {
             self.flow.keep_copy(to, cost(rest.len() as u64));
+            if !sending.synchronous && sending.to.len() == 1 {
+                self.outbound.note_offer(id);
+            }
         }
         let parked = sending.needs_match(&self.outbound);
         if !parked {
@@ -254,6 +270,27 @@ impl<T: Transport> Engine<T> {
         }
         self.outbound.detached.insert(id, Detached { skipped: sending.sent, sending, rest, parked });
         self.activity += 1;
+    }
+
+    /// Spends what is left of the budget on the oldest offers. Otherwise later messages would get it, and
+    /// the receiver of a flood would wait a round trip for each offer.
+    pub(crate) fn promote_offers(&mut self) {
+        while let Some(&id) = self.outbound.offered.front() {
+            if let Some(Detached { sending, .. }) = self.outbound.detached.get_mut(&id)
+                && !sending.forced
+                && self.outbound.unmatched.contains_key(&id)
+            {
+                let cost = cost(sending.envelope.bytes);
+                if !self.flow.affords(cost) {
+                    return;
+                }
+                sending.forced = true;
+                self.flow.spend(cost);
+                self.outbound.promoted.insert(id, cost);
+                self.unpark(id);
+            }
+            self.outbound.offered.pop_front();
+        }
     }
 
     /// Lets every detached message go out without waiting for its receive.
@@ -275,6 +312,11 @@ impl<T: Transport> Engine<T> {
     }
 
     pub(crate) fn on_matched(&mut self, from: Rank, id: u32) {
+        if !self.outbound.promoted.is_empty()
+            && let Some(cost) = self.outbound.promoted.remove(&id)
+        {
+            self.flow.refund(cost);
+        }
         let Some((_, silent)) = self.outbound.unmatched.get_mut(&id) else { return };
         silent.retain(|rank| *rank != from);
         if silent.is_empty() {

@@ -99,6 +99,26 @@ fn a_flood_stays_within_twice_the_budget() {
     });
 }
 
+#[test]
+fn a_copy_goes_out_without_its_receive_once_the_budget_is_back() {
+    for_seeds(40, |seed| {
+        Job::tight(2, seed).with_budget(1500).check(async |process| {
+            if process.rank == 0 {
+                process.send(SEND, 1, 0, LONG).await;
+                let offered = process.send(ISEND, 1, 1, LONG).await;
+                process.send(SEND, 1, 2, &[]).await;
+                process.wait(offered).await;
+                process.send(SEND, 1, 3, &[]).await;
+                return;
+            }
+            for tag in [2, 0, 3, 1] {
+                let (_, data) = process.receive(process.selector(None, Some(tag)), LONG.len()).await.unwrap();
+                assert_eq!(data, if tag < 2 { LONG } else { &[] });
+            }
+        });
+    });
+}
+
 /// The receiver often finds nothing, but only because the frames have yet to find room.
 #[test]
 fn a_receiver_that_waits_for_a_slow_network_does_not_raise_the_budget() {

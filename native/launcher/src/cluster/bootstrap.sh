@@ -4,7 +4,8 @@
 #   length               the size of the jar if it is to be shipped, or 0
 #   request              the line that asks for it
 if [ "$length" = 0 ]; then
-  [ ! -x "$launcher" ] || exec "$launcher" --agent
+  # This host may have another processor, for which the jar has code.
+  ! "$launcher" --version </dev/null >/dev/null 2>&1 || exec "$launcher" --agent
   if [ ! -f "$jar" ]; then
     printf '%s\n' "There is no $jar. Put mpj-rs and the program at the same paths on each host, or add -src." >&2
     exit 1
