@@ -23,6 +23,8 @@ fi
 target=x86_64-pc-windows-gnu
 use_cross_rust rust-src
 export RUSTC_BOOTSTRAP=1
+# That variable makes cargo compile the macros anew, which must not replace those of other builds.
+export CARGO_BUILD_BUILD_DIR="${CARGO_TARGET_DIR:-target}/windows"
 objects=$cross_rust/lib/rustlib/$target/lib
 mkdir -p "$objects"
 for object in rsbegin rsend; do
