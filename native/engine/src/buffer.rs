@@ -11,7 +11,7 @@ use crate::{Copier, Element, Error, Layout, Result, copy};
 pub(crate) const VISIT_BYTES: usize = 64 * 1024;
 
 /// Up to here, going through the stack is cheaper than visiting arrays.
-pub(crate) const STACK_BYTES: usize = 64;
+const STACK_BYTES: usize = 64;
 
 /// An array that is reached only for moments. Positions are in bytes and never split an element.
 pub trait Array {

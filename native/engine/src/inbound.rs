@@ -180,6 +180,24 @@ impl<T: Transport> Engine<T> {
         done
     }
 
+    /// Like [`Self::pull`] if the message is one short piece that has arrived, and otherwise does nothing.
+    #[inline(always)]
+    pub(crate) fn pull_whole(&mut self, incoming: &Incoming, sink: impl FnOnce(&[u8])) -> bool {
+        let piece = match incoming.record {
+            Some(key) => &self.inbound.records[key].first,
+            None => self.transport.peek().expect("the frame is still at the head").payload,
+        };
+        if piece.len() as u64 != incoming.header.bytes {
+            return false;
+        }
+        sink(piece);
+        match incoming.record {
+            Some(key) => self.inbound.records.delete(key),
+            None => self.pop_frame(incoming.from),
+        }
+        true
+    }
+
     /// Makes the record of a message whose first piece has been pulled.
     #[inline(never)]
     fn await_pieces(&mut self, from: Rank, header: Header, pulled: usize) -> Key {

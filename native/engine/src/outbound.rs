@@ -209,6 +209,20 @@ impl<T: Transport> Engine<T> {
         sent
     }
 
+    /// Does that for one rank after another, and returns how many it could.
+    #[inline(always)]
+    pub(crate) fn send_each_at_once(
+        &mut self,
+        to: &[Rank],
+        envelope: &Header,
+        fill: impl Fn(&mut [u8]),
+    ) -> usize {
+        if to.len() > 1 {
+            self.transport.anticipate(to.iter().copied());
+        }
+        to.iter().take_while(|&&to| self.send_at_once(to, envelope, &fill)).count()
+    }
+
     /// Tells whether the budget covers a cost, counting the refunds that have arrived.
     pub(crate) fn affords(&mut self, cost: u64) -> bool {
         while !self.flow.affords(cost) {

@@ -1,7 +1,9 @@
 //! Collectives, and the parts of those whose results are held.
 
-use mpj_engine::collective::{Block, Blocking, Blocks, Call, Kind, Progress, Side, Staging};
+use mpj_engine::collective::{Block, Blocking, Blocks, Call, Kind, Progress, Side};
 use mpj_engine::{AnyReady, Buffer, Comm, Error, Op, Request};
+
+use smallvec::SmallVec;
 
 use crate::arguments::{self, Data, NONBLOCKING, not_negative};
 use crate::entry::{Outcome, native_methods, process};
@@ -10,11 +12,13 @@ use crate::env::{Env, Ints, Object};
 const ALIASED: i32 = 0x200;
 const OPERANDS: i32 = 0x400;
 
+type Table = SmallVec<[Block; 4]>;
+
 /// What a [`Side`] borrows.
 struct SideArguments {
     data: Data,
     first: Block,
-    listed: Option<Vec<Block>>,
+    listed: Option<Table>,
 }
 
 impl SideArguments {
@@ -52,16 +56,12 @@ impl SideArguments {
 }
 
 #[inline(never)]
-fn read_blocks(env: Env, blocks: Ints) -> Outcome<Vec<Block>> {
-    let block = |&[offset, length, count]: &[i32; 3]| -> Outcome<Block> {
-        Ok(Block { offset, length: not_negative(length)?, count: not_negative(count)? })
-    };
-    let numbers = env.read_ints(blocks).unwrap_or_default();
-    let mut blocks = Vec::with_capacity(numbers.len() / 3);
-    for numbers in numbers.as_chunks().0 {
-        blocks.push(block(numbers)?);
+fn read_blocks(env: Env, blocks: Ints) -> Outcome<Table> {
+    let table: Table = env.read_records(blocks);
+    if table.iter().any(|block| (block.length | block.count).cast_signed() < 0) {
+        return Err(Error::Invalid("negative count").into());
     }
-    Ok(blocks)
+    Ok(table)
 }
 
 fn await_progress(call: &mut mpj_runtime::Call<'_>, request: Request, block: bool) -> Outcome<i32> {
@@ -86,8 +86,7 @@ native_methods! {
         let send = SideArguments::new(env, send, [send_type, send_offset, send_length], send_blocks, send_layout)?;
         let recv = SideArguments::new(env, recv, [recv_type, recv_offset, recv_length], recv_blocks, recv_layout)?;
         let overlap = send.as_ref().zip(recv.as_ref()).is_some_and(|(send, recv)| send.data.array.overlaps(&recv.data.array));
-        let staging = Staging::default();
-        let mut arguments = Call {
+        let arguments = Call {
             comm: Comm(comm as u64),
             kind: Kind::from_code(kind as u8).ok_or(Error::Invalid("kind of collective"))?,
             root,
@@ -97,15 +96,10 @@ native_methods! {
             aliased: kind & ALIASED != 0 || overlap,
             nonblocking: kind & NONBLOCKING != 0,
         };
-        let wants_operands = kind & OPERANDS != 0;
-        if arguments.is_held() && !wants_operands {
+        if arguments.is_held() && kind & OPERANDS == 0 {
             return Ok(process()?.enter().start_collective(&arguments)?.handle() as i64);
         }
-        let staged = if wants_operands { None } else { staging.adopt(&mut arguments) };
         process()?.enter().run(&mut Blocking::new(&arguments))?;
-        if let Some(output) = &staged {
-            staging.deliver(output);
-        }
         Ok(0)
     }
 

@@ -3,6 +3,7 @@
 
 use std::ptr;
 
+use bytemuck::{Pod, Zeroable};
 use jni::sys::{JNIEnv, jobject, jsize, jvalue};
 use smallvec::SmallVec;
 
@@ -84,14 +85,23 @@ impl Env {
         self.0
     }
 
+    /// The ints of an array that is not null, as whole records of some ints each.
+    #[inline(always)]
+    pub fn read_records<A: smallvec::Array<Item: Pod>>(self, array: Ints) -> SmallVec<A> {
+        assert!(!array.is_null());
+        // SAFETY: the reference is an `int[]`, and the destination is no longer than it.
+        unsafe {
+            let bytes = jni!(self, v1_1.GetArrayLength(array.0)) as usize * size_of::<i32>();
+            let mut records = SmallVec::from_elem(Zeroable::zeroed(), bytes / size_of::<A::Item>());
+            let ints: &mut [i32] = bytemuck::cast_slice_mut(&mut records);
+            jni!(self, v1_1.GetIntArrayRegion(array.0, 0, ints.len() as jsize, ints.as_mut_ptr()));
+            records
+        }
+    }
+
     #[inline]
     pub fn read_ints(self, array: Ints) -> Option<SmallVec<[i32; 32]>> {
-        // SAFETY: the reference is an `int[]`, and the destination has its length.
-        (!array.0.is_null()).then(|| unsafe {
-            let mut values = SmallVec::from_elem(0, jni!(self, v1_1.GetArrayLength(array.0)) as usize);
-            jni!(self, v1_1.GetIntArrayRegion(array.0, 0, values.len() as jsize, values.as_mut_ptr()));
-            values
-        })
+        (!array.is_null()).then(|| self.read_records(array))
     }
 
     pub fn read_longs(self, array: Longs) -> Option<SmallVec<[i64; 32]>> {

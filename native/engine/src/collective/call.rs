@@ -4,7 +4,8 @@ use super::{Kind, Signature};
 use crate::{Array, Buffer, Comm, Element, Error, Layout, Op, Result};
 
 /// In elements of the array.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub struct Block {
     pub offset: i32,
     pub length: u32,
@@ -40,12 +41,6 @@ impl<'a> Side<'a> {
         let span = layout.map_or(bytes as isize, |layout| layout.span(bytes));
         let start = ((block.offset as isize) << element.size_log2()) + skipped * span;
         Buffer { array, layout, element, start, bytes, count: block.count }
-    }
-
-    /// The block of a side that has one and is regular.
-    #[inline(always)]
-    pub(super) fn only_block(&self) -> Option<Buffer<'a>> {
-        matches!(self.blocks, Blocks::Regular(_)).then(|| self.block(0))
     }
 
     fn has_blocks(&self, wanted: u32) -> bool {

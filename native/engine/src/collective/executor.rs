@@ -32,18 +32,22 @@ pub(super) struct Execution<T: Transport> {
     /// Here from the start to the end.
     pub plan: Option<Box<Plan>>,
     pub kernel: Option<Kernel>,
-    at: Cursor<T>,
+    pub at: Cursor<T>,
 }
 
 /// How far the schedule has come.
-struct Cursor<T: Transport> {
-    step: usize,
+pub(super) struct Cursor<T: Transport> {
+    pub step: usize,
     /// The operands of a fold that are done.
-    operand: usize,
+    pub operand: usize,
+    /// The receivers of a send that have its message.
+    pub served: usize,
     /// The bytes of a local copy or combination that are done.
     offset: usize,
     /// The rank whose message the step is looking for.
-    seeking: Option<u32>,
+    pub seeking: Option<u32>,
+    /// The step's message, before it has been checked and after.
+    pub unadmitted: Option<Incoming>,
     incoming: Option<Incoming>,
     /// Messages that are not all out. The last may be the current step's.
     sends: Vec<(Sending<T>, Place)>,
@@ -71,6 +75,8 @@ impl<T: Transport> Execution<T> {
         let at = Cursor {
             step: 0,
             operand: 0,
+            served: 0,
+            unadmitted: None,
             offset: 0,
             seeking: None,
             incoming: None,
@@ -144,7 +150,7 @@ impl<T: Transport> Execution<T> {
     /// Leaves no half message behind after a failure.
     #[cold]
     pub fn abandon(&mut self, engine: &mut Engine<T>, lent: Lent<'_>) {
-        if let Some(incoming) = self.at.incoming.take() {
+        if let Some(incoming) = self.at.incoming.take().or(self.at.unadmitted.take()) {
             engine.discard(&incoming);
         }
         for (sending, place) in self.at.sends.drain(..) {
@@ -158,7 +164,7 @@ impl<T: Transport> Execution<T> {
 }
 
 #[inline]
-fn pattern(envelope: &Header, source: u32) -> Pattern {
+pub(super) fn pattern(envelope: &Header, source: u32) -> Pattern {
     Pattern { context: envelope.context, source: Some(source), tag: Some(envelope.tag) }
 }
 
@@ -198,14 +204,8 @@ impl<T: Transport> Context<'_, T> {
                 count: label.count,
                 ..*self.envelope
             };
-            let engine = &mut *self.engine;
-            if to.len() > 1 {
-                engine.transport.anticipate(to.iter().copied());
-            }
-            let served = to
-                .iter()
-                .take_while(|&&to| engine.send_at_once(to, &envelope, |out| buffer.read(0, out)))
-                .count();
+            let to = &to[std::mem::take(&mut self.at.served)..];
+            let served = self.engine.send_each_at_once(to, &envelope, |out| buffer.read(0, out));
             if served == to.len() {
                 return true;
             }
@@ -246,21 +246,22 @@ impl<T: Transport> Context<'_, T> {
     #[inline(never)]
     fn receive(&mut self, from: u32, into: Place, usage: Use) -> Result<bool> {
         let is_new = self.at.incoming.is_none();
-        let mut incoming = if let Some(incoming) = self.at.incoming.take() {
-            incoming
-        } else {
-            let pattern = pattern(self.envelope, from);
-            let excused = self.engine.is_excused(self.signature, &pattern);
-            let before = self.engine.activity;
-            let Some(incoming) = self.engine.seek(&pattern) else {
-                self.engine.take_objection(&pattern)?;
-                let given_up = excused && self.engine.activity == before;
-                self.at.seeking = (!given_up).then_some(from);
-                return Ok(given_up);
+        let mut incoming =
+            if let Some(incoming) = self.at.incoming.take().or_else(|| self.at.unadmitted.take()) {
+                incoming
+            } else {
+                let pattern = pattern(self.envelope, from);
+                let excused = self.engine.is_excused(self.signature, &pattern);
+                let before = self.engine.activity;
+                let Some(incoming) = self.engine.seek(&pattern) else {
+                    self.engine.take_objection(&pattern)?;
+                    let given_up = excused && self.engine.activity == before;
+                    self.at.seeking = (!given_up).then_some(from);
+                    return Ok(given_up);
+                };
+                self.at.seeking = None;
+                incoming
             };
-            self.at.seeking = None;
-            incoming
-        };
         if is_new
             && let Err(error) = self.admit_message(&incoming, into, !matches!(usage, Use::Combine(_, None)))
         {

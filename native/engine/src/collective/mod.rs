@@ -7,8 +7,8 @@ mod history;
 mod running;
 pub mod schedule;
 mod selection;
+mod short;
 mod signature;
-mod staging;
 mod store;
 mod teams;
 
@@ -19,4 +19,3 @@ pub use running::{Blocking, Progress};
 pub(crate) use selection::Plans;
 pub use selection::{Shape, schedule};
 pub use signature::{Kind, Signature};
-pub use staging::Staging;

@@ -3,7 +3,8 @@
 use smallvec::SmallVec;
 
 use super::executor::Execution;
-use super::selection::TEAM;
+use super::selection::{Plan, TEAM};
+use super::short::{Halt, Short};
 use super::store::{Blob, Lent};
 use super::{Call, Kind, Shape, Side, Signature};
 use crate::communicator::COLLECTIVE;
@@ -97,6 +98,9 @@ impl<T: Transport> Collectives<T> {
 pub struct Blocking<'a, T: Transport> {
     call: &'a Call<'a>,
     execution: Execution<T>,
+    short: Short,
+    /// The number of ranks, while the call runs as a short one.
+    short_among: Option<u32>,
 }
 
 impl<'a, T: Transport> Blocking<'a, T> {
@@ -105,26 +109,59 @@ impl<'a, T: Transport> Blocking<'a, T> {
     /// Once advanced, the task must be run to its end.
     #[inline(always)]
     pub fn new(call: &'a Call<'a>) -> Self {
-        Self { call, execution: Execution::blank() }
+        Self { call, execution: Execution::blank(), short: Short::EMPTY, short_among: None }
+    }
+
+    #[inline(always)]
+    fn begin(&mut self, engine: &mut Engine<T>) -> Result<()> {
+        let Self { call, execution, short, short_among } = self;
+        engine.begin_execution(call, execution, false, |plan, ranks| {
+            *short_among = (plan.is_flat && short.load(call, ranks)).then_some(ranks);
+            short_among.is_none()
+        })
+    }
+
+    /// Runs the steps on the caller's arrays, where a short call has left off if it was one.
+    #[inline(never)]
+    fn advance_on_arrays(&mut self, engine: &mut Engine<T>) -> Option<Result<()>> {
+        let lent = Lent { send: self.call.send.as_ref(), receive: self.call.receive.as_ref() };
+        if let Some(ranks) = self.short_among.take() {
+            // First, because it copies an input that the output would overwrite.
+            if let Err(error) =
+                self.execution.store.open(self.call, self.execution.envelope.source, ranks, 0, false)
+            {
+                return Some(engine.end_execution(&mut self.execution, lent, Err(error)));
+            }
+            self.short.unload(self.call);
+        }
+        let outcome = engine.advance_execution(&mut self.execution, lent)?;
+        if let (Ok(()), Some(side)) = (&outcome, lent.receive) {
+            self.execution.store.deliver(side);
+        }
+        Some(outcome)
     }
 }
 
 impl<T: Transport> Task<T> for Blocking<'_, T> {
     type Output = ();
 
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self, engine: &mut Engine<T>) -> Option<Result<()>> {
         if self.execution.plan.is_none()
-            && let Err(error) = engine.begin_execution(self.call, &mut self.execution, false)
+            && let Err(error) = self.begin(engine)
         {
             return Some(Err(error));
         }
-        let lent = Lent { send: self.call.send.as_ref(), receive: self.call.receive.as_ref() };
-        let outcome = engine.advance_execution(&mut self.execution, lent)?;
-        if let (Ok(()), Some(side)) = (&outcome, lent.receive) {
-            self.execution.store.deliver(side);
+        if self.short_among.is_some() {
+            let is_done = match self.short.advance(engine, &mut self.execution) {
+                Ok(()) => true,
+                Err(Halt::Waiting) => false,
+                Err(Halt::Unusual) => return self.advance_on_arrays(engine),
+            };
+            let outcome = engine.settle_execution(&mut self.execution, Lent::default(), Ok(is_done))?;
+            return Some(outcome.map(|()| self.short.unload(self.call)));
         }
-        Some(outcome)
+        self.advance_on_arrays(engine)
     }
 
     fn waits(&self, engine: &Engine<T>, waits: &mut Vec<Wait>) {
@@ -136,7 +173,7 @@ impl<T: Transport> Engine<T> {
     /// Starts a collective that is [held](Call::is_held).
     pub fn start_collective(&mut self, call: &Call<'_>) -> Result<Request> {
         let mut execution = Box::new(Execution::blank());
-        self.begin_execution(call, &mut execution, true)?;
+        self.begin_execution(call, &mut execution, true, |_, _| true)?;
         let execution = Some(execution);
         let key = self.collectives.held.insert(Held { execution, outcome: None, released: false });
         if !self.advance_held(key) {
@@ -146,8 +183,15 @@ impl<T: Transport> Engine<T> {
         Ok(Request::Collective(key))
     }
 
+    /// `needs_store` gets the plan and the number of ranks.
     #[inline(always)]
-    fn begin_execution(&mut self, call: &Call<'_>, execution: &mut Execution<T>, held: bool) -> Result<()> {
+    fn begin_execution(
+        &mut self,
+        call: &Call<'_>,
+        execution: &mut Execution<T>,
+        held: bool,
+        needs_store: impl FnOnce(&Plan, u32) -> bool,
+    ) -> Result<()> {
         let comm =
             self.communicators.get_mut(Key(call.comm.0)).ok_or_else(|| Box::new(Error::StaleCommunicator))?;
         let (me, size) = (comm.rank, comm.members.len());
@@ -167,7 +211,9 @@ impl<T: Transport> Engine<T> {
         }
         let shape = Shape { kind, root, long, user_op, independent };
         let plan = comm.plans.take(shape, me, &comm.members, &self.hosts);
-        execution.store.open(call, me, size as u32, plan.schedule.scratch_blocks, held)?;
+        if needs_store(&plan, size as u32) {
+            execution.store.open(call, me, size as u32, plan.schedule.scratch_blocks, held)?;
+        }
         let (context, tag) = (comm.context | COLLECTIVE, comm.history.begin(signature));
         let op = op.map_or(0, |op| op as u8);
         (execution.signature, execution.comm, execution.plan, execution.kernel) =
@@ -185,6 +231,17 @@ impl<T: Transport> Engine<T> {
     #[inline]
     fn advance_execution(&mut self, execution: &mut Execution<T>, lent: Lent<'_>) -> Option<Result<()>> {
         let outcome = execution.advance(self, lent);
+        self.settle_execution(execution, lent, outcome)
+    }
+
+    /// Ends the collective if it is done, has failed or is objected to.
+    #[inline(always)]
+    fn settle_execution(
+        &mut self,
+        execution: &mut Execution<T>,
+        lent: Lent<'_>,
+        outcome: Result<bool>,
+    ) -> Option<Result<()>> {
         let is_objected_to = || self.collectives.has_objection_to(&Pattern::of(&execution.envelope));
         if matches!(outcome, Ok(false)) && !is_objected_to() {
             return None;

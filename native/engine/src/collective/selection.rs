@@ -98,6 +98,8 @@ pub fn schedule(shape: Shape, me: u32, hosts: &[u32]) -> Schedule {
 pub(crate) struct Plan {
     shape: Shape,
     pub schedule: Schedule,
+    /// It uses only whole blocks of the input and the output, no user's operation, and excuses no rank.
+    pub is_flat: bool,
 }
 
 impl Plan {
@@ -143,6 +145,8 @@ impl Plans {
                 to.iter_mut().for_each(|rank| *rank = members[*rank as usize]);
             }
         }
-        Box::new(Plan { shape, schedule })
+        let is_flat =
+            schedule.scratch_blocks == 0 && !shape.long && !shape.user_op && shape.kind != Kind::Finalize;
+        Box::new(Plan { shape, schedule, is_flat })
     }
 }

@@ -1,7 +1,7 @@
 //! A collective call with its data, what a sequential program makes of it, and how a rank performs it.
 
 use fastrand::Rng;
-use mpj_engine::collective::{Block, Blocks, Call, Kind, Progress, Side, Staging};
+use mpj_engine::collective::{Block, Blocks, Call, Kind, Progress, Side};
 use mpj_engine::{Bytes, Element, Layout, Op, Request, Result};
 
 use crate::process::{Process, array, whole};
@@ -154,8 +154,7 @@ impl Case {
         let blank = |count| (count, vec![UNTOUCHED; count as usize * self.element.size()]);
         let receive =
             self.lay_out(sources.map(|from| blank(self.count(from, me))).collect(), self.strided[1]);
-        let staging = Staging::default();
-        let mut call = Call {
+        let call = Call {
             root: self.root as i32,
             op: kind.reduces().then_some(self.op),
             send: send.as_ref().map(Laid::side),
@@ -168,9 +167,7 @@ impl Case {
             let request = process.engine.borrow_mut().start_collective(&call)?;
             return Ok(Started::Held(request, receive.map_or(0, |laid| laid.places.len())));
         }
-        let staged = staging.adopt(&mut call);
         process.collective(&call).await?;
-        staged.inspect(|output| staging.deliver(output));
         Ok(Started::Done(receive.map_or_else(Vec::new, Laid::into_blocks)))
     }
 
