@@ -6,7 +6,7 @@ use crate::array::JavaArray;
 use crate::entry::Outcome;
 use crate::env::{Env, Ints, Object};
 
-const DIRECT: i32 = 0x100;
+pub const DIRECT: i32 = 0x100;
 pub const NONBLOCKING: i32 = 0x100;
 
 /// `ANY_SOURCE` and `ANY_TAG`.

@@ -5,63 +5,113 @@ use mpj_engine::{AnyReady, Buffer, Comm, Error, Op, Request};
 
 use smallvec::SmallVec;
 
-use crate::arguments::{self, Data, NONBLOCKING, not_negative};
+use crate::arguments::{self, DIRECT, Data, NONBLOCKING, element, not_negative};
+use crate::array::JavaArray;
 use crate::entry::{Outcome, native_methods, process};
 use crate::env::{Env, Ints, Object};
 
 const ALIASED: i32 = 0x200;
 const OPERANDS: i32 = 0x400;
 
-type Table = SmallVec<[Block; 4]>;
+type Table = SmallVec<[Block; 8]>;
 
-/// What a [`Side`] borrows.
+/// One side of a call, as Java passes it. A type of 0 means that this rank does not use it.
+#[derive(Clone, Copy)]
 struct SideArguments {
-    data: Data,
-    first: Block,
-    listed: Option<Table>,
+    data: Object,
+    type_code: i32,
+    offset: i32,
+    length: i32,
+    blocks: Ints,
+    layout: Ints,
 }
 
 impl SideArguments {
-    /// Gives `None` for a side that this rank does not use.
     #[inline(always)]
-    fn new(
-        env: Env,
-        data: Object,
-        [type_code, offset, length]: [i32; 3],
-        blocks: Ints,
-        layout: Ints,
-    ) -> Outcome<Option<Self>> {
-        if type_code == 0 {
-            return Ok(None);
-        }
-        let listed = if blocks.is_null() { None } else { Some(read_blocks(env, blocks)?) };
-        let length = if listed.is_some() { 0 } else { not_negative(length)? };
-        Ok(Some(Self {
-            data: Data::new(env, data, type_code, layout)?,
-            first: Block { offset, length, count: length },
-            listed,
-        }))
+    fn is_plain(self) -> bool {
+        self.type_code & DIRECT == 0 && self.blocks.is_null() && self.layout.is_null()
     }
 
     #[inline(always)]
-    fn side(&self) -> Side<'_> {
-        let blocks = self.listed.as_deref().map_or(Blocks::Regular(self.first), Blocks::Listed);
-        Side {
-            array: &self.data.array,
-            layout: self.data.layout.as_deref(),
-            element: self.data.element,
-            blocks,
+    fn regular(self) -> Outcome<Blocks<'static>> {
+        let length = not_negative(self.length)?;
+        Ok(Blocks::Regular(Block { offset: self.offset, length, count: length }))
+    }
+
+    #[inline(always)]
+    fn plain_side(self, env: Env, array: &mut Option<JavaArray>) -> Outcome<Option<Side<'_>>> {
+        if self.type_code == 0 {
+            return Ok(None);
         }
+        let element = element(self.type_code)?;
+        let array = array.insert(JavaArray::of_array(env, self.data, element));
+        Ok(Some(Side { array, layout: None, element, blocks: self.regular()? }))
+    }
+
+    #[inline(always)]
+    fn data(self, env: Env) -> Outcome<Option<Data>> {
+        (self.type_code != 0).then(|| Data::new(env, self.data, self.type_code, self.layout)).transpose()
+    }
+
+    /// The table is filled in place, because moving it would take a good part of a short call.
+    #[inline(always)]
+    fn side<'a>(self, env: Env, data: &'a Option<Data>, table: &'a mut Table) -> Outcome<Option<Side<'a>>> {
+        let Some(Data { array, element, layout }) = data else { return Ok(None) };
+        let blocks = if self.blocks.is_null() {
+            self.regular()?
+        } else {
+            env.read_records(self.blocks, table);
+            if table.iter().any(|block| (block.length | block.count).cast_signed() < 0) {
+                return Err(Error::Invalid("negative count").into());
+            }
+            Blocks::Listed(table)
+        };
+        Ok(Some(Side { array, layout: layout.as_deref(), element: *element, blocks }))
     }
 }
 
-#[inline(never)]
-fn read_blocks(env: Env, blocks: Ints) -> Outcome<Table> {
-    let table: Table = env.read_records(blocks);
-    if table.iter().any(|block| (block.length | block.count).cast_signed() < 0) {
-        return Err(Error::Invalid("negative count").into());
+/// Gives a request if the results are held.
+#[inline(always)]
+fn run(
+    comm: i64,
+    [kind, root, op]: [i32; 3],
+    send: Option<Side<'_>>,
+    receive: Option<Side<'_>>,
+) -> Outcome<i64> {
+    let arguments = Call {
+        comm: Comm(comm as u64),
+        kind: Kind::from_code(kind as u8).ok_or_else(|| Box::new(Error::Invalid("kind of collective")))?,
+        root,
+        op: Op::from_code(op as u8),
+        send,
+        receive,
+        aliased: kind & ALIASED != 0,
+        nonblocking: kind & NONBLOCKING != 0,
+    };
+    let mut call = process()?.enter();
+    if arguments.is_held() && kind & OPERANDS == 0 {
+        return Ok(call.start_collective(&arguments)?.handle() as i64);
     }
-    Ok(table)
+    call.run(&mut Blocking::new(&arguments))?;
+    Ok(0)
+}
+
+#[inline(never)]
+fn run_on_any_data(
+    env: Env,
+    comm: i64,
+    [kind, root, op]: [i32; 3],
+    send: SideArguments,
+    recv: SideArguments,
+) -> Outcome<i64> {
+    let (sent, received) = (send.data(env)?, recv.data(env)?);
+    let overlap = sent
+        .as_ref()
+        .zip(received.as_ref())
+        .is_some_and(|(sent, received)| sent.array.overlaps(&received.array));
+    let (mut send_table, mut recv_table) = Default::default();
+    let (send, recv) = (send.side(env, &sent, &mut send_table)?, recv.side(env, &received, &mut recv_table)?);
+    run(comm, [if overlap { kind | ALIASED } else { kind }, root, op], send, recv)
 }
 
 fn await_progress(call: &mut mpj_runtime::Call<'_>, request: Request, block: bool) -> Outcome<i32> {
@@ -83,24 +133,17 @@ native_methods! {
         send: Object, send_type: i32, send_offset: i32, send_length: i32, send_blocks: Ints, send_layout: Ints,
         recv: Object, recv_type: i32, recv_offset: i32, recv_length: i32, recv_blocks: Ints, recv_layout: Ints,
     ) -> i64 {
-        let send = SideArguments::new(env, send, [send_type, send_offset, send_length], send_blocks, send_layout)?;
-        let recv = SideArguments::new(env, recv, [recv_type, recv_offset, recv_length], recv_blocks, recv_layout)?;
-        let overlap = send.as_ref().zip(recv.as_ref()).is_some_and(|(send, recv)| send.data.array.overlaps(&recv.data.array));
-        let arguments = Call {
-            comm: Comm(comm as u64),
-            kind: Kind::from_code(kind as u8).ok_or(Error::Invalid("kind of collective"))?,
-            root,
-            op: Op::from_code(op as u8),
-            send: send.as_ref().map(SideArguments::side),
-            receive: recv.as_ref().map(SideArguments::side),
-            aliased: kind & ALIASED != 0 || overlap,
-            nonblocking: kind & NONBLOCKING != 0,
+        let send = SideArguments {
+            data: send, type_code: send_type, offset: send_offset, length: send_length, blocks: send_blocks, layout: send_layout,
         };
-        if arguments.is_held() && kind & OPERANDS == 0 {
-            return Ok(process()?.enter().start_collective(&arguments)?.handle() as i64);
+        let recv = SideArguments {
+            data: recv, type_code: recv_type, offset: recv_offset, length: recv_length, blocks: recv_blocks, layout: recv_layout,
+        };
+        if !send.is_plain() || !recv.is_plain() {
+            return run_on_any_data(env, comm, [kind, root, op], send, recv);
         }
-        process()?.enter().run(&mut Blocking::new(&arguments))?;
-        Ok(0)
+        let (mut sent, mut received) = (None, None);
+        run(comm, [kind, root, op], send.plain_side(env, &mut sent)?, recv.plain_side(env, &mut received)?)
     }
 
     fn barrier(env, comm: i64) -> () {
@@ -112,11 +155,11 @@ native_methods! {
         env, request: i64, data: Object, type_code: i32, offset: i32, length: i32, blocks: Ints, layout: Ints,
     ) -> () {
         let request = arguments::request(request)?;
-        let recv = SideArguments::new(env, data, [type_code, offset, length], blocks, layout);
+        let recv = SideArguments { data, type_code, offset, length, blocks, layout };
         let mut call = process()?.enter();
-        let outcome = recv.and_then(|recv| {
-            await_progress(&mut call, request, true)?;
-            Ok(recv.map_or(Ok(()), |recv| call.deliver(request, &recv.side()))?)
+        let outcome = await_progress(&mut call, request, true).and_then(|_| {
+            let (data, mut table) = (recv.data(env)?, Table::new());
+            Ok(recv.side(env, &data, &mut table)?.map_or(Ok(()), |side| call.deliver(request, &side))?)
         });
         call.release(request);
         outcome

@@ -64,7 +64,7 @@ macro_rules! native_methods {
         #[allow(non_snake_case)]
         #[inline(never)]
         pub(crate) extern "system" fn $name($env: $crate::env::Env, _: $crate::env::Object, $($argument: $type),*) -> $result {
-            $crate::entry::guard($env, || $body)
+            $crate::entry::guard($env, #[inline(always)] || $body)
         }
     )+};
 }

@@ -85,23 +85,26 @@ impl Env {
         self.0
     }
 
-    /// The ints of an array that is not null, as whole records of some ints each.
+    /// Reads the ints of an array that is not null, as whole records of some ints each.
     #[inline(always)]
-    pub fn read_records<A: smallvec::Array<Item: Pod>>(self, array: Ints) -> SmallVec<A> {
+    pub fn read_records<A: smallvec::Array<Item: Pod>>(self, array: Ints, records: &mut SmallVec<A>) {
         assert!(!array.is_null());
         // SAFETY: the reference is an `int[]`, and the destination is no longer than it.
         unsafe {
             let bytes = jni!(self, v1_1.GetArrayLength(array.0)) as usize * size_of::<i32>();
-            let mut records = SmallVec::from_elem(Zeroable::zeroed(), bytes / size_of::<A::Item>());
-            let ints: &mut [i32] = bytemuck::cast_slice_mut(&mut records);
+            records.resize(bytes / size_of::<A::Item>(), Zeroable::zeroed());
+            let ints: &mut [i32] = bytemuck::cast_slice_mut(records);
             jni!(self, v1_1.GetIntArrayRegion(array.0, 0, ints.len() as jsize, ints.as_mut_ptr()));
-            records
         }
     }
 
     #[inline]
     pub fn read_ints(self, array: Ints) -> Option<SmallVec<[i32; 32]>> {
-        (!array.is_null()).then(|| self.read_records(array))
+        (!array.is_null()).then(|| {
+            let mut ints = SmallVec::new();
+            self.read_records(array, &mut ints);
+            ints
+        })
     }
 
     pub fn read_longs(self, array: Longs) -> Option<SmallVec<[i64; 32]>> {

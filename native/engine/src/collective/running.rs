@@ -115,10 +115,16 @@ impl<'a, T: Transport> Blocking<'a, T> {
     #[inline(always)]
     fn begin(&mut self, engine: &mut Engine<T>) -> Result<()> {
         let Self { call, execution, short, short_among } = self;
-        engine.begin_execution(call, execution, false, |plan, ranks| {
-            *short_among = (plan.is_flat && short.load(call, ranks)).then_some(ranks);
-            short_among.is_none()
-        })
+        engine.begin_execution(
+            call,
+            execution,
+            false,
+            #[inline(always)]
+            |plan, ranks| {
+                *short_among = (plan.is_flat && short.load(call, ranks)).then_some(ranks);
+                short_among.is_none()
+            },
+        )
     }
 
     /// Runs the steps on the caller's arrays, where a short call has left off if it was one.
