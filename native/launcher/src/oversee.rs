@@ -46,6 +46,7 @@ fn watch(Switchboard { size, reports, orders }: &Switchboard, profile: &mut Opti
                 }
                 FromRank::Leftovers(lines) => leftovers.extend(lines.into_iter().map(|line| (rank, line))),
                 FromRank::Finding(finding) => examination.hear(rank, finding),
+                FromRank::Joined => {}
                 FromRank::Profile(part) => {
                     profile.get_or_insert_with(|| Gathering::on_rank_zero(*size)).hear(rank, part)
                 }

@@ -24,6 +24,8 @@ use crate::{Exit, Refusal, input, receive_until, say};
 const GRACE_AFTER_FAILURE: Duration = Duration::from_millis(700);
 /// The same after a signal, when a program may want to save its work. Another signal cuts it short.
 const GRACE_AFTER_SIGNAL: Duration = Duration::from_secs(3);
+/// How far behind the first rank another JVM may be in starting.
+const STARTING_LAG: Duration = Duration::from_secs(1);
 
 pub enum Event {
     Message {
@@ -99,6 +101,8 @@ fn supervise<R: Ranks>(
         ranks: prepare(&output, &sender)?,
         events,
         running: BTreeSet::new(),
+        joined: BTreeSet::new(),
+        began: Instant::now(),
         printing: output.streams(),
         error_is_mid_line: false,
         leftovers: Vec::new(),
@@ -122,6 +126,9 @@ struct Job<R> {
     ranks: R,
     events: Receiver<Event>,
     running: BTreeSet<u32>,
+    joined: BTreeSet<u32>,
+    /// When the first rank joined, and until then when the job was made.
+    began: Instant,
     printing: Vec<Stream>,
     error_is_mid_line: bool,
     leftovers: Vec<(u32, String)>,
@@ -195,6 +202,9 @@ impl<R: Ranks> Job<R> {
     /// Ends every process of the job. Up to here the ranks in `running` can still answer on their links.
     fn end(&mut self) {
         if !self.running.is_empty() {
+            // A JVM that is asked to end while it starts may print an internal error.
+            let have_started = |job: &Self| job.running.is_subset(&job.joined) || job.is_impatient;
+            self.handle_until(Some(self.began + STARTING_LAG), have_started);
             self.ranks.terminate();
             let deadline = Instant::now() + self.grace();
             self.handle_until(Some(deadline), |job| job.running.is_empty() || job.is_impatient);
@@ -242,6 +252,12 @@ impl<R: Ranks> Job<R> {
 
     fn handle(&mut self, event: Event) {
         match event {
+            Event::Message { rank, message: FromRank::Joined } => {
+                if self.joined.is_empty() {
+                    self.began = Instant::now();
+                }
+                self.joined.insert(rank);
+            }
             Event::Message { rank, message: FromRank::Abort { code, message } } => {
                 self.fail(Cause::Aborted { rank, code, message });
             }

@@ -31,6 +31,8 @@ const ENCODING: bincode::config::Configuration<
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum FromRank {
+    /// Its JVM has started, and runs the program.
+    Joined,
     /// End the job. The launcher prints the first such message, after the rank's number.
     Abort { code: i32, message: String },
     /// What was unfinished at the end, a line each. The launcher adds the rank's number.
@@ -149,8 +151,10 @@ pub enum JoinError {
 /// Joins the job whose launcher started this process, if one did. Call it once.
 pub fn join() -> Result<Option<Membership>, JoinError> {
     let membership = std::env::var(VARIABLE).map_or(Ok(None), |ticket| redeem(&ticket))?;
-    if membership.is_some() {
+    if let Some(Membership { link, .. }) = &membership {
         os::heed_termination()?;
+        // Without a launcher to tell, this process is about to be ended.
+        let _ = link.send(&FromRank::Joined);
     }
     Ok(membership)
 }
