@@ -43,7 +43,7 @@ final class RandomGraph {
 
   static Object[] message(long seed) {
     RandomGraph graph = new RandomGraph(seed);
-    return graph.fill(new Object[1 + graph.random.nextInt(6)]);
+    return seed % 16 == 15 ? graph.run() : graph.fill(new Object[1 + graph.random.nextInt(6)]);
   }
 
   /** Records need a newer compiler than the one for this class, so they are with the drivers. */
@@ -81,7 +81,7 @@ final class RandomGraph {
       case 0:
         return made.isEmpty() ? null : made.get(random.nextInt(made.size()));
       case 1:
-        return leaf();
+        return random.nextInt(4) == 0 ? keep(run()) : leaf();
       case 2:
         return keep(primitiveArray());
       case 3:
@@ -106,6 +106,28 @@ final class RandomGraph {
       default:
         return keep(customized());
     }
+  }
+
+  /** Mostly boxes of one class or flat objects, with nulls, repeats and others between them. */
+  private Object[] run() {
+    boolean ofBoxes = random.nextBoolean();
+    Object[] items = new Object[1 + random.nextInt(20)];
+    String shared = string();
+    for (int i = 0; i < items.length; i++) {
+      if (random.nextInt(5) == 0) {
+        items[i] = random.nextBoolean() ? items[random.nextInt(items.length)] : leaf();
+      } else if (ofBoxes) {
+        items[i] = keep(random.nextInt(400));
+      } else {
+        Samples.Flat flat = random.nextInt(6) == 0 ? new Samples.FlatChild() : new Samples.Flat();
+        flat.number = (short) random.nextInt(3);
+        flat.precise = random.nextInt(2) / (double) random.nextInt(2);
+        flat.first = random.nextBoolean() ? shared : string();
+        flat.second = random.nextBoolean() ? null : flat.first;
+        items[i] = keep(flat);
+      }
+    }
+    return items;
   }
 
   private Object leaf() {

@@ -41,12 +41,13 @@ public final class SameAsJavaIo {
   }
 
   private static void changeToMethodHandles() {
-    Object[] many = new Object[3 * Segment.USES_BEFORE_HANDLES];
+    Object[] many = new Object[4 * Segment.USES_BEFORE_HANDLES];
     Random random = new Random(0);
-    for (int i = 0; i < many.length; i += 3) {
+    for (int i = 0; i < many.length; i += 4) {
       many[i] = new Samples.Leaves(random, "");
       many[i + 1] = new Samples.Child();
       many[i + 2] = new Samples.Fraction(i);
+      many[i + 3] = new Samples.Flat();
     }
     Copies.decode(Copies.encode(many), many);
   }

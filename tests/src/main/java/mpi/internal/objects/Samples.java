@@ -37,6 +37,18 @@ final class Samples {
     }
   }
 
+  /** Has only primitives and strings, so runs of them have a loop of their own. */
+  static class Flat implements Serializable {
+    short number;
+    double precise;
+    String first;
+    String second;
+  }
+
+  static final class FlatChild extends Flat {
+    long more;
+  }
+
   static final class Leaves implements Serializable, Cloneable, Hidden {
     static int instances;
     private static final Object INITIALIZED = new Object();

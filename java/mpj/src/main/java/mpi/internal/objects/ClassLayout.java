@@ -137,6 +137,10 @@ final class ClassLayout {
     }
   }
 
+  boolean isFlat() {
+    return fields != null && fields.isFlat;
+  }
+
   static ClassLayout of(Class<?> type) {
     return LAYOUTS.get(type);
   }

@@ -28,6 +28,9 @@ final class FieldTable {
   /** Whether all references are of {@linkplain ClassLayout#isLeaf leaf} types. */
   final boolean holdsOnlyLeaves;
 
+  /** Whether it is no record, and has only primitives and strings. */
+  final boolean isFlat;
+
   /** Whether the class has its own {@code hashCode}. */
   final boolean hashesByValue;
 
@@ -45,6 +48,7 @@ final class FieldTable {
     hashesByValue = type.getMethod("hashCode").getDeclaringClass() != Object.class;
     List<Segment> found = new ArrayList<>();
     boolean onlyLeaves = true;
+    boolean onlyStrings = true;
     Field previous = null;
     int start = 0;
     for (int i = 0; i < all.size(); i++) {
@@ -53,12 +57,14 @@ final class FieldTable {
         found.add(new Segment(previous, all.subList(start, i), field));
         previous = field;
         start = i + 1;
+        onlyStrings &= field.getType() == String.class;
         onlyLeaves &= ClassLayout.isLeaf(field.getType());
       }
     }
     found.add(new Segment(previous, all.subList(start, all.size()), null));
     segments = found.toArray(new Segment[0]);
     holdsOnlyLeaves = onlyLeaves;
+    isFlat = onlyStrings && !isRecord;
   }
 
   /** Describes the class and returns its fields, or returns null if it needs java.io. */

@@ -3,6 +3,7 @@ package mpi.internal.objects;
 import static java.io.ObjectStreamConstants.TC_CLASSDESC;
 import static java.io.ObjectStreamConstants.TC_LONGSTRING;
 import static java.io.ObjectStreamConstants.TC_NULL;
+import static java.io.ObjectStreamConstants.TC_OBJECT;
 import static java.io.ObjectStreamConstants.TC_REFERENCE;
 import static java.io.ObjectStreamConstants.TC_STRING;
 import static java.io.ObjectStreamConstants.baseWireHandle;
@@ -76,6 +77,9 @@ final class GraphReader {
       }
       if (value != PENDING) {
         values[filled++] = value;
+        if (filled < values.length && latest != null && latest.isFlat()) {
+          filled = readFlatObjects(values, filled);
+        }
       }
     }
     Source.require(in.available() == 0);
@@ -94,12 +98,13 @@ final class GraphReader {
         return giveUp();
       }
     }
-    if (tag == TC_REFERENCE) {
-      Object value = handle(in.readInt());
-      Source.require(value != null && !(value instanceof ClassLayout));
-      return value;
-    }
-    return readNew(tag);
+    return tag == TC_REFERENCE ? readRepeated() : readNew(tag);
+  }
+
+  private Object readRepeated() {
+    Object value = handle(in.readInt());
+    Source.require(value != null && !(value instanceof ClassLayout));
+    return value;
   }
 
   private static boolean isSimple(byte tag) {
@@ -185,6 +190,8 @@ final class GraphReader {
     in.position--;
     ClassLayout layout = KnownClasses.read(in);
     if (layout != null) {
+      latest = layout;
+      latestHandle = baseWireHandle + handleCount;
       remember(handleCount, layout);
       handleCount += layout.descriptorHandles;
     }
@@ -264,7 +271,9 @@ final class GraphReader {
       return frame.instance;
     }
     items[frame.next] = value;
-    frame.next = readLeaves(items, frame.next + 1);
+    boolean isFlat = latest != null && latest.isFlat();
+    frame.next =
+        isFlat ? readFlatObjects(items, frame.next + 1) : readLeaves(items, frame.next + 1);
     return frame.next < items.length ? PENDING : finishItems(frame);
   }
 
@@ -273,23 +282,48 @@ final class GraphReader {
     ClassLayout box = latest != null && latest.kind == ClassLayout.BOX ? latest : null;
     int next = from;
     for (; next < items.length; next++) {
+      if (box != null && skipLatestClass()) {
+        items[next] = note(Primitives.get(box.code, in.view, in.take(box.width)));
+        continue;
+      }
       byte tag = in.readByte();
-      if (isSimple(tag)) {
-        items[next] = readSimple(tag);
-      } else if (box != null && tag == box.tag && isLatestClassNext()) {
-        items[next] = note(Primitives.get(box.code, in.view, in.take(5 + box.width) + 5));
-      } else {
+      if (!isSimple(tag)) {
         in.position--;
         break;
       }
+      items[next] = readSimple(tag);
     }
     return next;
   }
 
-  private boolean isLatestClassNext() {
-    return in.available() >= 5
-        && in.bytes[in.position] == TC_REFERENCE
-        && in.view.getInt(in.position + 1) == latestHandle;
+  /** Reads a run of objects of the latest class, which is flat, and returns where it ends. */
+  private int readFlatObjects(Object[] items, int from) throws Throwable {
+    FieldTable fields = latest.fields;
+    Segment[] segments = fields.segments;
+    int next = from;
+    for (; next < items.length && skipLatestClass(); next++) {
+      Object owner = note(fields.newInstance());
+      segments[0].read(owner, null, in);
+      for (int i = 1; i < segments.length; i++) {
+        byte tag = in.readByte();
+        segments[i].read(owner, tag == TC_REFERENCE ? readRepeated() : readSimple(tag), in);
+      }
+      items[next] = owner;
+    }
+    return next;
+  }
+
+  /** Moves past the start of a new object if it is of the latest class, and tells whether it is. */
+  private boolean skipLatestClass() {
+    int at = in.position;
+    boolean isNext =
+        in.limit - at >= 6
+            && in.view.getShort(at) == (TC_OBJECT << 8 | TC_REFERENCE)
+            && in.view.getInt(at + 2) == latestHandle;
+    if (isNext) {
+      in.position = at + 6;
+    }
+    return isNext;
   }
 
   private Object finishItems(Frame frame) throws ReflectiveOperationException {

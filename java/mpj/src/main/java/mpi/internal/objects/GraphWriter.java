@@ -61,6 +61,9 @@ final class GraphWriter {
       if (gaveUp) {
         return false;
       }
+      if (top == null && next < offset + count && latest != null && latest.isFlat()) {
+        next = writeFlatObjects(values, next, offset + count);
+      }
     }
     handles.noteSize();
     if (arrays == null) {
@@ -89,7 +92,7 @@ final class GraphWriter {
     if (layout.fields != null) {
       Segment first = layout.fields.segments[0];
       reference = first.write(value, out);
-      hash = first.hash(out.view, data);
+      hash = first.hash(out.bytes, data);
     } else if (layout.kind == ClassLayout.BOX) {
       out.claim(layout.width);
       Primitives.put(layout.code, value, out.view, data);
@@ -159,6 +162,35 @@ final class GraphWriter {
         nextHandle++;
         int at = writeLatestClass(box.width);
         Primitives.put(box.code, item, out.view, at);
+      }
+    }
+    return next;
+  }
+
+  /** Writes a run of objects of the latest class, which is flat, and returns where it ends. */
+  private int writeFlatObjects(Object[] items, int from, int to) throws Throwable {
+    Class<?> type = latest.type;
+    Segment[] segments = latest.fields.segments;
+    Segment first = segments[0];
+    int next = from;
+    for (; next < to; next++) {
+      Object item = items[next];
+      if (item == null || item.getClass() != type) {
+        break;
+      }
+      int mark = out.size;
+      int data = writeLatestClass(0);
+      Object text = first.write(item, out);
+      int entry = handles.findOrAdd(item, first.hash(out.bytes, data), nextHandle);
+      if (entry >= 0) {
+        out.size = mark;
+        writeRepeated(handles.numbers[entry]);
+        continue;
+      }
+      nextHandle++;
+      for (int i = 1; i < segments.length; i++) {
+        writeIfSimple(text);
+        text = segments[i].write(item, out);
       }
     }
     return next;
@@ -243,8 +275,10 @@ final class GraphWriter {
   /** Also claims this many bytes after it, and returns their position. */
   private int writeLatestClass(int more) {
     int at = out.claim(6 + more);
-    out.view.putShort(at, (short) (latest.tag << 8 | TC_REFERENCE));
-    out.view.putInt(at + 2, latestHandle);
+    byte[] bytes = out.bytes;
+    bytes[at] = latest.tag;
+    bytes[at + 1] = TC_REFERENCE;
+    Primitives.putBits(Integer.BYTES, latestHandle, bytes, at + 2);
     return at + 6;
   }
 
@@ -294,7 +328,10 @@ final class GraphWriter {
         return reference;
       }
     } else {
-      int next = writeLeaves(items, frame.next);
+      int next =
+          latest.isFlat()
+              ? writeFlatObjects(items, frame.next, items.length)
+              : writeLeaves(items, frame.next);
       if (next < items.length) {
         frame.next = next + 1;
         return items[next];

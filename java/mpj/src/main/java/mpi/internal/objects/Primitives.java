@@ -99,26 +99,19 @@ final class Primitives {
     return box instanceof Integer ? (Integer) box : box.hashCode();
   }
 
-  static void putBits(int width, int offset, long bits, ByteBuffer view, int start) {
-    if (width == 8) {
-      view.putLong(start + offset, bits);
-    } else if (width == 4) {
-      view.putInt(start + offset, (int) bits);
-    } else if (width == 2) {
-      view.putShort(start + offset, (short) bits);
-    } else {
-      view.put(start + offset, (byte) bits);
+  /** Writes the low bytes of a number, big-endian. */
+  static void putBits(int width, long bits, byte[] bytes, int at) {
+    for (int i = 0; i < width; i++) {
+      bytes[at + i] = (byte) (bits >> Byte.SIZE * (width - 1 - i));
     }
   }
 
-  static long getBits(int width, int offset, ByteBuffer view, int start) {
-    if (width == 8) {
-      return view.getLong(start + offset);
+  static long getBits(int width, byte[] bytes, int at) {
+    long bits = bytes[at];
+    for (int i = 1; i < width; i++) {
+      bits = bits << Byte.SIZE | bytes[at + i] & 0xff;
     }
-    if (width == 4) {
-      return view.getInt(start + offset);
-    }
-    return width == 2 ? view.getShort(start + offset) : view.get(start + offset);
+    return bits;
   }
 
   static void putBoolean(ByteBuffer view, int at, boolean value) {

@@ -3,7 +3,6 @@ package mpi.internal.objects;
 import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
-import java.nio.ByteBuffer;
 import java.util.List;
 import mpi.internal.Native;
 
@@ -64,25 +63,29 @@ final class Segment {
       return null;
     }
     int start = out.claim(width);
-    ByteBuffer view = out.view;
+    byte[] bytes = out.bytes;
     MethodHandle handle = writer;
     return handle != null
-        ? (Object) handle.invokeExact(owner, view, start)
-        : fieldByField(true, owner, view, start, null);
+        ? (Object) handle.invokeExact(owner, bytes, start)
+        : fieldByField(true, owner, bytes, start, null);
   }
 
   /**
    * A hash for {@link Handles}, of the first and the last field as they were just written. A load
    * that spans several fresh stores would have to wait for them.
    */
-  int hash(ByteBuffer view, int start) {
+  int hash(byte[] bytes, int start) throws Throwable {
     if (!identifies) {
       return Handles.NO_HASH;
     }
-    long first = Primitives.getBits(fields.length == 1 ? width : offsets[1], 0, view, start);
-    long last = Primitives.getBits(width - lastOffset, lastOffset, view, start);
+    long first = bitsAt(fields.length == 1 ? width : offsets[1], bytes, start);
+    long last = bitsAt(width - lastOffset, bytes, start + lastOffset);
     long hash = (last ^ last >>> 32) * 0x9e3779b97f4a7c15L + (first ^ first >>> 32);
     return (int) (hash * 0x9e3779b97f4a7c15L >>> 32) | 1;
+  }
+
+  private long bitsAt(int size, byte[] bytes, int at) throws Throwable {
+    return writer == null ? Primitives.getBits(size, bytes, at) : WideBytes.get(size, 0, bytes, at);
   }
 
   /** Stores the value of the previous reference, and reads the primitives. */
@@ -90,15 +93,15 @@ final class Segment {
     int start = in.take(width);
     MethodHandle handle = reader;
     if (handle != null) {
-      handle.invokeExact(owner, in.view, start, previousValue);
+      handle.invokeExact(owner, in.bytes, start, previousValue);
     } else {
-      fieldByField(false, owner, in.view, start, previousValue);
+      fieldByField(false, owner, in.bytes, start, previousValue);
     }
   }
 
   /** Both directions make one method, too long for the JIT to copy into the hot ones above. */
   private Object fieldByField(
-      boolean write, Object owner, ByteBuffer view, int start, Object previousValue)
+      boolean write, Object owner, byte[] bytes, int start, Object previousValue)
       throws ReflectiveOperationException {
     if (write && ++writes == USES_BEFORE_HANDLES) {
       writer = SegmentHandles.writer(this);
@@ -106,12 +109,12 @@ final class Segment {
       reader = SegmentHandles.reader(this);
     }
     for (int i = 0; i < fields.length; i++) {
-      int bytes = Primitives.width(codes[i]);
+      int size = Primitives.width(codes[i]);
       if (write) {
         long bits = Native.primitiveField(fields[i], codes[i], owner);
-        Primitives.putBits(bytes, offsets[i], bits, view, start);
+        Primitives.putBits(size, bits, bytes, start + offsets[i]);
       } else {
-        long bits = Primitives.getBits(bytes, offsets[i], view, start);
+        long bits = Primitives.getBits(size, bytes, start + offsets[i]);
         Native.setPrimitiveField(fields[i], codes[i], owner, bits);
       }
     }

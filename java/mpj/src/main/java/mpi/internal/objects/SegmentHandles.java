@@ -11,7 +11,6 @@ import static java.lang.invoke.MethodType.methodType;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -21,17 +20,17 @@ final class SegmentHandles {
 
   private SegmentHandles() {}
 
-  /** {@code Object write(Object owner, ByteBuffer view, int start)}. */
+  /** {@code Object write(Object owner, byte[] bytes, int start)}. */
   static MethodHandle writer(Segment segment) throws ReflectiveOperationException {
     MethodHandle put =
         find(
-            Primitives.class,
-            "putBits",
+            WideBytes.class,
+            "put",
             void.class,
             int.class,
             int.class,
             long.class,
-            ByteBuffer.class,
+            byte[].class,
             int.class);
     List<MethodHandle> steps = new ArrayList<>();
     for (int i = 0; i < segment.fields.length; i++) {
@@ -52,21 +51,14 @@ final class SegmentHandles {
         segment.following == null
             ? dropArguments(MethodHandles.constant(Object.class, null), 0, Object.class)
             : LOOKUP.unreflectGetter(segment.following).asType(MethodType.genericMethodType(1));
-    steps.add(dropArguments(result, 1, ByteBuffer.class, int.class));
+    steps.add(dropArguments(result, 1, byte[].class, int.class));
     return inOrder(steps);
   }
 
-  /** {@code void read(Object owner, ByteBuffer view, int start, Object previousValue)}. */
+  /** {@code void read(Object owner, byte[] bytes, int start, Object previousValue)}. */
   static MethodHandle reader(Segment segment) throws ReflectiveOperationException {
     MethodHandle get =
-        find(
-            Primitives.class,
-            "getBits",
-            long.class,
-            int.class,
-            int.class,
-            ByteBuffer.class,
-            int.class);
+        find(WideBytes.class, "get", long.class, int.class, int.class, byte[].class, int.class);
     List<MethodHandle> steps = new ArrayList<>();
     for (int i = 0; i < segment.fields.length; i++) {
       char code = segment.codes[i];
@@ -87,7 +79,7 @@ final class SegmentHandles {
             ? dropArguments(MethodHandles.identity(Object.class), 0, Object.class)
             : LOOKUP.unreflectSetter(segment.previous);
     setPrevious = setPrevious.asType(methodType(void.class, Object.class, Object.class));
-    steps.add(dropArguments(setPrevious, 1, ByteBuffer.class, int.class));
+    steps.add(dropArguments(setPrevious, 1, byte[].class, int.class));
     return inOrder(steps);
   }
 

@@ -48,7 +48,7 @@ final class Source extends InputStream {
   }
 
   int readInt() {
-    return view.getInt(take(4));
+    return (int) Primitives.getBits(Integer.BYTES, bytes, take(Integer.BYTES));
   }
 
   void expect(int value) {
