@@ -58,6 +58,8 @@ final class Launchers implements AutoCloseable {
       }
       case OPEN_MPI -> {
         command.addAll(List.of("mpirun.openmpi", "--oversubscribe"));
+        // Jobs that share its folder for sessions can remove that under each other.
+        command.addAll(List.of("--mca", "orte_tmpdir_base", scratch.toString()));
         command.addAll(cell.transport().openMpiFlags);
         if (cell.isCrowded()) {
           // It would work this out for ranks, but not for threads or under an affinity mask.

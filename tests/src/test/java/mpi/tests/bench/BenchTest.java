@@ -17,16 +17,16 @@ import mpi.tests.support.Requirements;
 import mpi.tests.support.Result;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** The benchmark runs and reports. No test here looks at a speed. */
 @LinuxOnly
+@Isolated("The C peers spin, and have time limits")
 class BenchTest {
   @TempDir Path folder;
 
   private static Job bench(Object... args) {
-    // Other tests share the cores, where a rank that only spins loses whole time slices.
     return Job.command(Dist.ROOT.resolve("tests/bench.sh"))
-        .env("OMPI_MCA_mpi_yield_when_idle", "1")
         .timeLimit(Duration.ofMinutes(3))
         .args(args);
   }
@@ -64,8 +64,8 @@ class BenchTest {
     briefly("sweep", "--only", "^\\w+ 8B$|^Send 128B|^\\w+$", "--peers", "ours,openmpi")
         .assertSuccess();
     assertTrue(column("name").size() > 40);
-    assertFalse(column("times_c").contains(""));
     assertEquals(List.of(""), column("notes").stream().distinct().toList());
+    assertFalse(column("times_c").contains(""));
   }
 
   @Test
