@@ -54,6 +54,10 @@ impl Flow {
         self.spent + cost <= self.budget
     }
 
+    pub fn could_afford(&self, cost: u64) -> bool {
+        cost <= self.budget
+    }
+
     #[inline]
     pub fn spend(&mut self, cost: u64) {
         self.spent += cost;

@@ -161,7 +161,7 @@ impl<T: Transport> Sending<T> {
                 self.piece = Some(piece);
                 return Pumped::Full(to);
             }
-            if header.kind == kind::OFFER && posted == Posted::Gone && !self.synchronous {
+            if self.envelope.kind == kind::OFFER && posted == Posted::Gone && !self.synchronous {
                 // Dropped, as it would be within the budget.
                 engine.on_matched(to, header.id);
             } else if matches!(header.kind, kind::SYNCHRONOUS | kind::OFFER)
@@ -274,7 +274,7 @@ impl<T: Transport> Engine<T> {
         let (id, to) = (sending.envelope.id, sending.to[0]);
         if sending.envelope.kind == kind::OFFER {
             self.flow.keep_copy(to, cost(rest.len() as u64));
-            if !sending.synchronous && sending.to.len() == 1 {
+            if self.may_promote(&sending) {
                 self.outbound.note_offer(id);
             }
         }
@@ -283,7 +283,18 @@ impl<T: Transport> Engine<T> {
             self.outbound.backlog.entry(to).or_default().push_back(id);
         }
         self.outbound.detached.insert(id, Detached { skipped: sending.sent, sending, rest, parked });
+        self.promote_offers();
         self.activity += 1;
+    }
+
+    /// Whether a detached message could go out as soon as any rank returns enough budget.
+    pub(crate) fn may_promote(&self, sending: &Sending<T>) -> bool {
+        let Sending { envelope, to, synchronous, forced, .. } = sending;
+        envelope.kind == kind::OFFER
+            && !synchronous
+            && !forced
+            && to.len() == 1
+            && self.flow.could_afford(cost(envelope.bytes))
     }
 
     /// Spends what is left of the budget on the oldest offers. Otherwise later messages would get it, and

@@ -204,7 +204,10 @@ impl<R: Ranks> Job<R> {
         if !self.running.is_empty() {
             // A JVM that is asked to end while it starts may print an internal error.
             let have_started = |job: &Self| job.running.is_subset(&job.joined) || job.is_impatient;
-            self.handle_until(Some(self.began + STARTING_LAG), have_started);
+            // Twice, because the first rank may join during the first wait.
+            for _ in 0..2 {
+                self.handle_until(Some(self.began + STARTING_LAG), have_started);
+            }
             self.ranks.terminate();
             let deadline = Instant::now() + self.grace();
             self.handle_until(Some(deadline), |job| job.running.is_empty() || job.is_impatient);

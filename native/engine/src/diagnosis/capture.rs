@@ -114,7 +114,14 @@ impl<T: Transport> Engine<T> {
             }
             Wait::Piece(key) | Wait::Request(Request::Receive(key)) => self.need_of_record(*key),
             Wait::Request(Request::Send(id)) => match self.outbound.detached.get(id) {
-                Some(detached) => return self.needs_of(&detached.sending.wait(self)),
+                Some(detached) => {
+                    let mut needs = self.needs_of(&detached.sending.wait(self));
+                    // Any rank that receives returns some budget, with which it can go out too.
+                    for need in needs.iter_mut().filter(|_| self.may_promote(&detached.sending)) {
+                        need.from = self.everyone().collect();
+                    }
+                    return needs;
+                }
                 None => moving(Vec::new()),
             },
             Wait::Request(Request::Collective(key)) => return self.needs(&self.waits_of_held(*key)),

@@ -102,8 +102,10 @@ fn a_flood_stays_within_twice_the_budget() {
 #[test]
 fn a_copy_goes_out_without_its_receive_once_the_budget_is_back() {
     for_seeds(40, |seed| {
-        Job::tight(2, seed).with_budget(1500).check(async |process| {
+        Job::tight(2, seed).with_budget(2000).check(async |process| {
             if process.rank == 0 {
+                let never_fits = process.send(ISEND, 1, 4, &[0; 1745]).await;
+                process.engine.borrow_mut().release(never_fits.unwrap());
                 process.send(SEND, 1, 0, LONG).await;
                 let offered = process.send(ISEND, 1, 1, LONG).await;
                 process.send(SEND, 1, 2, &[]).await;
@@ -115,6 +117,7 @@ fn a_copy_goes_out_without_its_receive_once_the_budget_is_back() {
                 let (_, data) = process.receive(process.selector(None, Some(tag)), LONG.len()).await.unwrap();
                 assert_eq!(data, if tag < 2 { LONG } else { &[] });
             }
+            process.receive(process.selector(None, Some(4)), 1745).await.unwrap();
         });
     });
 }

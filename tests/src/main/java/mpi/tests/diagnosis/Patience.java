@@ -40,6 +40,23 @@ final class Patience extends Program {
     lateSend(() -> sendAfter(Program::pause));
   }
 
+  /** Ranks 0 and 1 wait for each other until rank 2 returns the budget, of 100,000 bytes. */
+  void budgetHeldByASlowRank() throws Exception {
+    byte[] data = new byte[70_000];
+    if (rank == 0) {
+      world.Send(data, 0, data.length, MPI.BYTE, 2, 1);
+      world.Isend(data, 0, data.length, MPI.BYTE, 1, 1).Wait();
+      send(1, 0);
+      return;
+    }
+    if (rank == 1) {
+      receive(0, 0);
+    } else {
+      pause();
+    }
+    world.Recv(data, 0, data.length, MPI.BYTE, 0, 1);
+  }
+
   void testLoop() throws Exception {
     lateSend(() -> sendAfter(this::testInVain));
   }

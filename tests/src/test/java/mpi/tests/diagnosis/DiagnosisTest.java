@@ -274,6 +274,8 @@ class DiagnosisTest {
         Stream.of(
             program("Patience.virtualThread", 2).on(JDK_25),
             program("Patience.childProcess", 2).on(JDK_8),
+            program("Patience.budgetHeldByASlowRank", 3)
+                .with("of 100,000", job -> job.env("MPJ_SEND_BUDGET", "100000")),
             program("Patience.wildcardWithASlowRank", 3));
     return Stream.concat(plain, special).map(Case::silent).toList().stream();
   }
