@@ -17,10 +17,6 @@ const STACK_BYTES: usize = 64;
 pub trait Array {
     /// Never called during a visit.
     fn read(&self, position: usize, out: &mut [u8]);
-    /// Like [`Self::read`], by the given means.
-    fn read_by(&self, position: usize, out: &mut [u8], copier: Copier) {
-        self.visit(&mut |array| copier(out, &array[position..][..out.len()]));
-    }
     /// Never called during a visit.
     fn write(&self, position: usize, data: &[u8]);
     /// Shows the whole array to `visitor`, which may visit another array but must not wait.
@@ -137,11 +133,9 @@ impl<'a> Buffer<'a> {
 
     /// Like [`Self::read`], by the given means unless the elements have gaps.
     pub(crate) fn read_by(&self, offset: usize, out: &mut [u8], copier: Copier) {
-        if self.layout.is_some() {
-            return self.read(offset, out);
+        if !self.show(offset..offset + out.len(), &mut |bytes| copier(out, bytes)) {
+            self.read(offset, out);
         }
-        assert!(offset + out.len() <= self.bytes);
-        self.array.read_by(self.position(offset), out, copier);
     }
 
     #[inline(always)]

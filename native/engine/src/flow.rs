@@ -2,8 +2,9 @@
 //!
 //! A message within the budget goes out at once, and is refunded when a receive matches it. Past the
 //! budget a message is only offered: a blocking send then waits for its receive, and a non-blocking
-//! one keeps a copy, which goes out when it is matched or the budget allows. Past a second budget of such copies the non-blocking send waits as well, but only
-//! while its receiver is not waiting too, because the receiver may need a later message first.
+//! one keeps a copy, which goes out when it is matched or the budget allows. Past a second budget of such
+//! copies the non-blocking send waits as well, but only while its receiver is not waiting too, because the
+//! receiver may need a later message first.
 
 use crate::frame::kind;
 use crate::{Engine, Header, Rank, Transport};
