@@ -22,6 +22,14 @@ pub trait Array {
     /// Shows the whole array to `visitor`, which may visit another array but must not wait.
     fn visit(&self, visitor: &mut dyn FnMut(&[u8]));
     fn visit_mut(&self, visitor: &mut dyn FnMut(&mut [u8]));
+    /// Such an array can only be read, and not visited.
+    fn is_in_parts(&self) -> bool {
+        false
+    }
+    /// Like `read`, by the given means.
+    fn read_by(&self, position: usize, out: &mut [u8], copier: Copier) {
+        self.visit(&mut |array| copier(out, &array[position..][..out.len()]));
+    }
     /// Called for both arrays before one is visited during a visit to the other.
     fn prepare(&self) {}
     /// Whether a visit costs no more than a read, even for a few bytes.
@@ -125,16 +133,19 @@ impl<'a> Buffer<'a> {
     /// Shows these packed bytes to `visitor`, which must not wait, unless they would have to be copied for it.
     pub fn show(&self, part: Range<usize>, visitor: &mut dyn FnMut(&[u8])) -> bool {
         assert!(part.end <= self.bytes);
-        if self.layout.is_none() {
+        let is_plain = self.layout.is_none() && !self.array.is_in_parts();
+        if is_plain {
             self.array.visit(&mut |array| visitor(&array[self.position(part.start)..][..part.len()]));
         }
-        self.layout.is_none()
+        is_plain
     }
 
     /// Like [`Self::read`], by the given means unless the elements have gaps.
     pub(crate) fn read_by(&self, offset: usize, out: &mut [u8], copier: Copier) {
-        if !self.show(offset..offset + out.len(), &mut |bytes| copier(out, bytes)) {
-            self.read(offset, out);
+        assert!(offset + out.len() <= self.bytes);
+        match self.layout {
+            None => self.array.read_by(self.position(offset), out, copier),
+            Some(_) => self.read(offset, out),
         }
     }
 
@@ -175,11 +186,8 @@ impl<'a> Buffer<'a> {
             return target.write(offset, stage);
         }
         match (self.layout, target.layout) {
-            (Some(_), Some(_)) => {
-                let mut stage = vec![0; length];
-                self.read(offset, &mut stage);
-                target.write(offset, &stage);
-            }
+            (Some(_), Some(_)) => self.copy_through_stage(target, offset, length),
+            _ if self.array.is_in_parts() => self.copy_through_stage(target, offset, length),
             (None, None) => self.visit_with(target, &mut |from, to| {
                 copy(&mut to[target.position(offset)..][..length], &from[self.position(offset)..][..length]);
             }),
@@ -190,6 +198,12 @@ impl<'a> Buffer<'a> {
                 layout.scatter(to, target.start, offset, &from[self.position(offset)..][..length]);
             }),
         }
+    }
+
+    fn copy_through_stage(&self, target: &Buffer<'_>, offset: usize, length: usize) {
+        let mut stage = vec![0; length];
+        self.read(offset, &mut stage);
+        target.write(offset, &stage);
     }
 
     fn visit_with(&self, target: &Buffer<'_>, visitor: &mut dyn FnMut(&[u8], &mut [u8])) {

@@ -13,12 +13,7 @@ use crate::engine::FRAMES_PER_STEP;
 use crate::frame::kind;
 use crate::handles::{Handles, Key};
 use crate::matching::{Messages, Pattern, Receives};
-use crate::{Element, Engine, Header, Rank, Transport};
-
-enum Piece<T: Transport> {
-    Copied(Vec<u8>),
-    Leased(T::Lease),
-}
+use crate::{Element, Engine, Header, Piece, Rank, Transport};
 
 /// The arguments of a non-blocking receive.
 #[derive(Clone, Copy)]
@@ -63,6 +58,13 @@ impl<T: Transport> Record<T> {
     #[inline]
     pub fn has_pieces(&self) -> bool {
         !self.first.is_empty() || !self.pieces.is_empty()
+    }
+
+    pub fn take_piece(&mut self) -> Option<Piece<T>> {
+        if self.first.is_empty() {
+            return self.pieces.pop_front();
+        }
+        Some(Piece::Copied(std::mem::take(&mut self.first).into_vec()))
     }
 }
 
@@ -240,8 +242,7 @@ impl<T: Transport> Engine<T> {
         let piece: &[u8] = if record.first.is_empty() {
             later = record.pieces.pop_front();
             match &later {
-                Some(Piece::Copied(bytes)) => bytes,
-                Some(Piece::Leased(lease)) => lease,
+                Some(piece) => piece,
                 None if record.is_complete() => &[],
                 None => return (false, offset),
             }
@@ -262,6 +263,11 @@ impl<T: Transport> Engine<T> {
     /// Sets aside a message of which nothing has been pulled.
     pub(crate) fn keep(&mut self, incoming: &Incoming) -> Option<Key> {
         incoming.record.or_else(|| self.open_record(None, incoming.from, &incoming.header))
+    }
+
+    /// Makes a matched message of one piece.
+    pub(crate) fn keep_piece(&mut self, header: Header, piece: Piece<T>) -> Key {
+        self.inbound.records.insert_with(|| Record { header, pieces: [piece].into(), ..Record::new(None) })
     }
 
     pub(crate) fn discard(&mut self, incoming: &Incoming) {

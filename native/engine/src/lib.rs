@@ -21,6 +21,7 @@ mod inbound;
 mod layout;
 mod matching;
 mod outbound;
+mod pieces;
 mod point_to_point;
 #[cfg(test)]
 mod properties;
@@ -38,6 +39,7 @@ pub use engine::{Engine, Settings};
 pub use error::{Error, Result};
 pub use frame::Header;
 pub use layout::Layout;
+pub use pieces::{NextPiece, Piece};
 pub use point_to_point::{Content, Envelope, Probe, Receive, Received, Selector, SendMode, SendTask, Status};
 pub use reduce::Op;
 pub use request::{AnyReady, Request};

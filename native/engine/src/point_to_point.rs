@@ -60,7 +60,7 @@ pub struct Status {
 }
 
 impl Status {
-    fn of(header: &Header) -> Self {
+    pub(crate) fn of(header: &Header) -> Self {
         let element = header.element().unwrap_or(Element::Byte);
         let Header { source, tag, count, bytes, root: label, .. } = *header;
         Self { source, tag, element, count, bytes, label }
@@ -70,7 +70,8 @@ impl Status {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Received {
     Whole(Status),
-    /// Objects or packed data need more bytes than the buffer has, and wait under this request.
+    /// Objects or packed data need more bytes than the buffer has. They wait under this request, for a larger
+    /// buffer or to be taken [in pieces](Engine::pieces).
     Deferred(Status, Request),
 }
 

@@ -5,6 +5,7 @@ use mpj_engine::{Buffer, Comm, Element, Error, Layout, Request, Selector, Status
 use crate::array::JavaArray;
 use crate::entry::Outcome;
 use crate::env::{Env, Ints, Object};
+use crate::parts::IN_PARTS;
 
 pub const DIRECT: i32 = 0x100;
 pub const NONBLOCKING: i32 = 0x100;
@@ -20,7 +21,7 @@ pub fn element(type_code: i32) -> Outcome<Element> {
 /// The element, if the data is an array without gaps.
 #[inline(always)]
 pub fn plain_element(type_code: i32, layout: Ints) -> Option<Element> {
-    Element::from_code(type_code as u8).filter(|_| type_code & DIRECT == 0 && layout.is_null())
+    Element::from_code(type_code as u8).filter(|_| type_code & (DIRECT | IN_PARTS) == 0 && layout.is_null())
 }
 
 #[inline]

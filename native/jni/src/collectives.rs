@@ -1,14 +1,15 @@
 //! Collectives, and the parts of those whose results are held.
 
-use mpj_engine::collective::{Block, Blocking, Blocks, Call, Kind, Progress, Room, Side};
-use mpj_engine::{AnyReady, Buffer, Comm, Element, Error, Op, Request};
+use mpj_engine::collective::{Block, Blocking, Blocks, Call, Kind, Progress, Side, Surprises};
+use mpj_engine::{AnyReady, Array, Buffer, Comm, Element, Error, Op, Request};
 
 use smallvec::SmallVec;
 
 use crate::arguments::{self, DIRECT, Data, NONBLOCKING, element, not_negative};
 use crate::array::JavaArray;
 use crate::entry::{Outcome, native_methods, process};
-use crate::env::{Env, Ints, Object};
+use crate::env::{Env, Ints, Longs, Object};
+use crate::parts::Parts;
 use crate::word::Word;
 
 const ALIASED: i32 = 0x200;
@@ -122,6 +123,15 @@ fn run_on_any_data(
     run(comm, [if overlap { kind | ALIASED } else { kind }, root, op], send, recv)
 }
 
+#[cold]
+fn report(env: Env, surprises: &Surprises, expected: i32, too_long: Longs) -> i32 {
+    for &(block, request) in &surprises.too_long {
+        env.write_long(too_long, block, request.handle() as i64);
+    }
+    let count = surprises.fewer.map_or(expected, u32::cast_signed);
+    if surprises.too_long.is_empty() { count } else { !count }
+}
+
 fn await_progress(call: &mut mpj_runtime::Call<'_>, request: Request, block: bool) -> Outcome<i32> {
     call.run_or_attempt(&mut AnyReady(&[Some(request)]), block)?;
     Ok(match call.progress(request)? {
@@ -163,36 +173,32 @@ native_methods! {
     }
 
     fn objectCollective(
-        env, comm: i64, kind: i32, root: i32, op: i32, bytes: Object, used: i32, capacity: i32,
-        send_count: i32, send_table: Ints, recv_count: i32, recv_blocks: i32, recv_table: Ints,
-    ) -> i64 {
-        let (used, element, mut sent) = (not_negative(used)?, Element::Object, Table::new());
-        let array = JavaArray::of_array(env, bytes, element);
-        let side = |blocks| Side { array: &array, layout: None, element, blocks };
-        let send = match u32::try_from(send_count) {
-            Ok(count) => Some(side(Blocks::Regular(Block { offset: 0, length: used, count }))),
-            Err(_) if send_table.is_null() => None,
-            Err(_) => Some(side(read_table(env, send_table, &mut sent)?)),
+        env, comm: i64, kind: i32, root: i32, op: i32, bytes: Object, used: i32, parts: Object,
+        send_count: i32, send_table: Ints, recv_count: i32, room: i32, recv_table: Ints, too_long: Longs,
+    ) -> i32 {
+        let (array, element) = (JavaArray::of_array(env, bytes, Element::Object), Element::Object);
+        let parts = (!parts.raw().is_null()).then(|| Box::new(Parts::new(env, parts)));
+        let (source, length): (&dyn Array, _) = match &parts {
+            Some(parts) => (&**parts, parts.length()),
+            None => (&array, not_negative(used)?),
         };
-        let (blocks, expected) = (not_negative(recv_blocks)? as usize, Block { offset: 0, length: 0, count: recv_count as u32 });
-        let mut table = Table::from_buf_and_len([expected; FEW_BLOCKS], blocks.min(FEW_BLOCKS));
-        if recv_count < 0 {
-            read_table(env, recv_table, &mut table)?;
-        } else if blocks > FEW_BLOCKS {
-            table.resize(blocks, expected);
-        }
-        let received = &mut table[..];
-        let room = Room::new(received, used, not_negative(capacity)?);
-        let arguments = describe(comm, [kind, root, op], send, (recv_blocks > 0).then(|| side(Blocks::Growing(&room))))?;
-        {
-            let (mut call, mut task) = (process()?.enter(), Blocking::new(&arguments));
-            call.run(&mut task)?;
-            if let Some(request) = task.overflow(&mut call) {
-                return Ok(-(request.handle() as i64));
-            }
-        }
-        env.write_ints(recv_table, bytemuck::cast_slice(received));
-        Ok(received.first().map_or(0, |first| arguments::count_and_length(first.count, first.length)))
+        let side = |array, blocks| Some(Side { array, layout: None, element, blocks });
+        let (mut sent, mut received) = Default::default();
+        let send = match u32::try_from(send_count) {
+            Ok(count) => side(source, Blocks::Regular(Block { offset: 0, length, count })),
+            Err(_) if send_table.is_null() => None,
+            Err(_) => side(source, read_table(env, send_table, &mut sent)?),
+        };
+        let receive = match u32::try_from(recv_count) {
+            Ok(count) => side(&array, Blocks::Regular(Block { offset: used, length: not_negative(room)?, count })),
+            Err(_) if recv_table.is_null() => None,
+            Err(_) => side(&array, read_table(env, recv_table, &mut received)?),
+        };
+        let arguments = describe(comm, [kind, root, op], send, receive)?;
+        let mut task = Blocking::of_objects(&arguments);
+        process()?.enter().run(&mut task)?;
+        let count = recv_count.max(0);
+        Ok(task.surprises().map_or(count, |surprises| report(env, &surprises, count, too_long)))
     }
 
     fn barrier(env, comm: i64) -> () {

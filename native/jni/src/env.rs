@@ -53,6 +53,11 @@ impl Object {
 impl Ints {
     pub const NULL: Self = Self(ptr::null_mut());
 
+    /// The object must be an `int[]`.
+    pub fn of(object: Object) -> Self {
+        Self(object.0)
+    }
+
     #[inline]
     pub fn is_null(self) -> bool {
         self.0.is_null()
@@ -128,6 +133,12 @@ impl Env {
             // SAFETY: the reference is an `int[]`, whose bounds the JVM checks.
             unsafe { jni!(self, v1_1.SetIntArrayRegion(array.0, 0, values.len() as jsize, values.as_ptr())) }
         }
+    }
+
+    pub fn write_long(self, array: Longs, index: u32, value: i64) {
+        assert!(!array.0.is_null());
+        // SAFETY: the reference is a `long[]`, whose bounds the JVM checks.
+        unsafe { jni!(self, v1_1.SetLongArrayRegion(array.0, index as jsize, 1, &value)) }
     }
 
     /// Gives null, with an error pending, if the heap is full. So does [`Self::new_text`].

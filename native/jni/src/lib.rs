@@ -12,6 +12,8 @@ mod fields;
 mod hash_settings;
 mod launch;
 mod messages;
+mod parts;
+mod pieces;
 mod profile;
 mod session;
 mod threads;

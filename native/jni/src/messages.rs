@@ -10,6 +10,7 @@ use crate::arguments::{self, Data, NONBLOCKING, element, not_negative, selector,
 use crate::array::JavaArray;
 use crate::entry::{Outcome, native_methods, process};
 use crate::env::{Env, Ints, Longs, Object};
+use crate::parts::{IN_PARTS, Parts};
 use crate::word::{RETURNED, Returned, Word};
 
 const SYNCHRONOUS: i32 = 1;
@@ -51,7 +52,7 @@ fn receive_into(
 }
 
 #[inline(always)]
-fn report(env: Env, received: Received, element: Element, status_array: Ints) -> i64 {
+pub fn report(env: Env, received: Received, element: Element, status_array: Ints) -> i64 {
     let (Received::Whole(status) | Received::Deferred(status, _)) = received;
     let length = status.bytes >> element.size_log2();
     write_status(env, status_array, &status, length);
@@ -67,13 +68,17 @@ fn report(env: Env, received: Received, element: Element, status_array: Ints) ->
 }
 
 #[inline(never)]
-fn send_by_task(
-    data: &Data,
-    [offset, length, count]: [i32; 3],
-    to: Envelope,
-    mode: SendMode,
-) -> Outcome<i64> {
-    let buffer = data.buffer(offset, length, count)?;
+fn send_parts(parts: &Parts, count: i32, to: Envelope, mode: SendMode) -> Outcome<i64> {
+    let (bytes, count) = (parts.length() as usize, not_negative(count)?);
+    send_by_task(
+        Buffer { array: parts, layout: None, element: Element::Object, start: 0, bytes, count },
+        to,
+        mode,
+    )
+}
+
+#[inline(never)]
+fn send_by_task(buffer: Buffer<'_>, to: Envelope, mode: SendMode) -> Outcome<i64> {
     let mut call = process()?.enter();
     match &mut call.send(to, &buffer, mode)? {
         None => Ok(0),
@@ -118,7 +123,10 @@ native_methods! {
                 return Ok(0);
             }
         }
-        send_by_task(&Data::new(env, data, type_code, layout)?, [offset, length, count], to, mode)
+        if type_code & IN_PARTS != 0 {
+            return send_parts(&Parts::new(env, data), count, to, mode);
+        }
+        send_by_task(Data::new(env, data, type_code, layout)?.buffer(offset, length, count)?, to, mode)
     }
 
     fn trySendWord(env, comm: i64, mode: i32, type_code: i32, bits: i64, dest: i32, tag: i32) -> bool {

@@ -20,4 +20,4 @@ pub use system_mpi::take_switchboard;
 /// The engine over the transport that this build uses.
 pub type Engine = mpj_engine::Engine<Transport>;
 
-type Transport = mpj_transport::router::Router;
+pub type Transport = mpj_transport::router::Router;

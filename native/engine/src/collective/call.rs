@@ -1,7 +1,5 @@
 //! The arguments of a collective.
 
-use std::cell::Cell;
-
 use super::{Kind, Signature};
 use crate::{Array, Buffer, Comm, Element, Error, Layout, Op, Result};
 
@@ -20,40 +18,6 @@ pub enum Blocks<'a> {
     /// Equal blocks that follow this first one.
     Regular(Block),
     Listed(&'a [Block]),
-    /// Where a blocking call receives objects, whose lengths only their senders know.
-    Growing(&'a Room<'a>),
-}
-
-/// A stretch of an array that takes blocks as they come.
-#[derive(Debug)]
-pub struct Room<'a> {
-    /// Each has the count that is expected, until it says what has arrived and where.
-    blocks: &'a [Cell<Block>],
-    next: Cell<u32>,
-    end: u32,
-}
-
-impl<'a> Room<'a> {
-    #[inline]
-    pub fn new(blocks: &'a mut [Block], start: u32, end: u32) -> Self {
-        Self { blocks: Cell::from_mut(blocks).as_slice_of_cells(), next: Cell::new(start), end }
-    }
-
-    pub(super) fn blocks(&self) -> u32 {
-        self.blocks.len() as u32
-    }
-
-    /// Tells whether the block fits.
-    #[inline]
-    pub(super) fn place(&self, index: u32, bytes: u64, count: u32) -> bool {
-        let offset = self.next.get();
-        let fits = bytes <= self.end.saturating_sub(offset).into();
-        if fits {
-            self.blocks[index as usize].set(Block { offset: offset as i32, length: bytes as u32, count });
-            self.next.set(offset + bytes as u32);
-        }
-        fits
-    }
 }
 
 /// What a rank sends, or where it receives.
@@ -71,7 +35,6 @@ impl<'a> Side<'a> {
         let (block, skipped) = match self.blocks {
             Blocks::Regular(first) => (first, index as isize),
             Blocks::Listed(blocks) => (blocks[index as usize], 0),
-            Blocks::Growing(room) => (room.blocks[index as usize].get(), 0),
         };
         let Self { array, layout, element, .. } = *self;
         let bytes = (block.length as usize) << element.size_log2();
@@ -84,7 +47,6 @@ impl<'a> Side<'a> {
         match self.blocks {
             Blocks::Regular(_) => true,
             Blocks::Listed(blocks) => blocks.len() == wanted as usize,
-            Blocks::Growing(room) => room.blocks() >= wanted,
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Runs a schedule, for every collective, type and transport.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use super::schedule::{Area, Operand, Place, Step};
@@ -13,7 +15,7 @@ use crate::inbound::Incoming;
 use crate::matching::Pattern;
 use crate::outbound::{Pumped, Sending};
 use crate::reduce::Kernel;
-use crate::{Buffer, Comm, Element, Engine, Error, Header, Rank, Result, Transport, Wait};
+use crate::{Buffer, Comm, Element, Engine, Error, Header, Piece, Rank, Request, Result, Transport, Wait};
 
 /// So many pieces are sent, and then so many received. Taking turns with each piece is a tenth slower, as the
 /// reader then wants lines that are still being written.
@@ -25,6 +27,15 @@ enum Use {
     Store,
     /// Combined with the given place, or else with what the target holds.
     Combine(Kernel, Option<Place>),
+}
+
+/// How the objects that a blocking call received differ from what its receive side says.
+#[derive(Debug, Default)]
+pub struct Surprises {
+    /// The count of a broadcast that had fewer.
+    pub fewer: Option<u32>,
+    /// Blocks that were too long for their places, with requests to take them [in pieces](Engine::pieces).
+    pub too_long: Vec<(u32, Request)>,
 }
 
 pub(super) struct Execution<T: Transport> {
@@ -58,6 +69,7 @@ pub(super) struct Cursor<T: Transport> {
     send_started: bool,
     /// The operands that have been gathered for the user's operation.
     operands: SmallVec<[Place; 2]>,
+    pub surprises: Option<Box<Surprises>>,
 }
 
 /// What a step sees of its execution, while the schedule is borrowed.
@@ -87,6 +99,7 @@ impl<T: Transport> Execution<T> {
             sends,
             send_started: false,
             operands,
+            surprises: None,
         };
         let signature = Signature { kind: Kind::Barrier, root: 0, op: None, element: None, count: 0 };
         Self { signature, envelope: Header::BLANK, store, comm: Comm(0), plan: None, kernel: None, at }
@@ -136,7 +149,7 @@ impl<T: Transport> Execution<T> {
             element: self.signature.element,
             count: self.signature.count,
         };
-        self.store.make_room(into, label, result.bytes as u64, Lent::default())?;
+        self.store.make_room(into, label, result.bytes as u64)?;
         result.copy_to(&self.store.get(into, Lent::default()).0);
         self.at.operands.clear();
         self.at.step += 1;
@@ -156,6 +169,9 @@ impl<T: Transport> Execution<T> {
     pub fn abandon(&mut self, engine: &mut Engine<T>, lent: Lent<'_>) {
         if let Some(incoming) = self.at.incoming.take().or(self.at.unadmitted.take()) {
             engine.discard(&incoming);
+        }
+        for (_, request) in self.at.surprises.take().into_iter().flat_map(|surprises| surprises.too_long) {
+            engine.release(request);
         }
         for (sending, place) in self.at.sends.drain(..) {
             match Engine::copy_rest(&sending, &self.store.get(place, lent).0) {
@@ -279,6 +295,11 @@ impl<T: Transport> Context<'_, T> {
             return Err(error);
         }
         let target = self.store.get(into, self.lent).0;
+        if target.element == Element::Object && incoming.header.bytes > target.bytes as u64 {
+            let key = self.engine.keep(&{ incoming }).ok_or(Error::BadFrame { from: incoming.from })?;
+            self.surprises().too_long.push((into.block, Request::Receive(key)));
+            return Ok(true);
+        }
         let mut done = false;
         for _ in 0..BURST {
             let before = self.engine.activity;
@@ -297,6 +318,26 @@ impl<T: Transport> Context<'_, T> {
             self.at.incoming = Some(incoming);
         }
         Ok(done)
+    }
+
+    #[cold]
+    fn surprises(&mut self) -> &mut Surprises {
+        self.at.surprises.get_or_insert_default()
+    }
+
+    /// Tells whether these bytes of a local block were objects too long for `into`, and are now kept apart.
+    #[inline]
+    fn set_aside(&mut self, from: Place, part: Range<usize>, label: Label, into: Place) -> Result<bool> {
+        let target = self.store.get(into, self.lent).0;
+        if target.element != Element::Object || part.len() <= target.bytes {
+            return Ok(false);
+        }
+        let copy = Buffer { bytes: part.end, ..self.store.get(from, self.lent).0 }.snapshot(part.start)?;
+        let (element, bytes) = (Element::Object as u8, part.len() as u64);
+        let header = Header { kind: kind::EAGER, element, bytes, count: label.count, ..*self.envelope };
+        let key = self.engine.keep_piece(header, Piece::Whole(copy.0.into_inner()));
+        self.surprises().too_long.push((into.block, Request::Receive(key)));
+        Ok(true)
     }
 
     #[inline(always)]
@@ -333,8 +374,11 @@ impl<T: Transport> Context<'_, T> {
                 return Err(odd_size());
             }
         }
+        if offered.count < expected.count {
+            self.surprises().fewer = Some(offered.count);
+        }
         if is_first {
-            self.store.make_room(into, Label { element: expected.element, ..offered }, bytes, self.lent)
+            self.store.make_room(into, Label { element: expected.element, ..offered }, bytes)
         } else {
             Ok(())
         }
@@ -363,7 +407,11 @@ impl<T: Transport> Context<'_, T> {
             if from.area == Area::Input && self.keeps_own_objects(label) {
                 return self.admit(into, label, 0, true).map(|()| true);
             }
-            self.admit(into, label, source.bytes as u64, true)?;
+            let bytes = source.bytes;
+            self.admit(into, label, bytes as u64, true)?;
+            if self.set_aside(from, 0..bytes, label, into)? {
+                return Ok(true);
+            }
         }
         Ok(self.work_locally(from, into, |source, target, offset, length| {
             source.copy_part_to(target, offset, length)
@@ -426,8 +474,10 @@ impl<T: Transport> Context<'_, T> {
 
     #[inline(never)]
     fn deliver_operands(&mut self, operands: &[Operand]) -> Result<bool> {
-        for rank in operands.iter().filter_map(Operand::sender).skip(self.at.operand) {
-            if !self.receive(rank, Place::output(self.at.operand as u32), Use::Store)? {
+        while let Some(operand) = operands.get(self.at.operand) {
+            if let Some(rank) = operand.sender()
+                && !self.receive(rank, Place::of_delivered(operands, self.at.operand), Use::Store)?
+            {
                 return Ok(false);
             }
             self.at.operand += 1;
@@ -472,6 +522,9 @@ impl<T: Transport> Context<'_, T> {
         for ((label, position, bytes), &place) in self.store.entries(from, into.len())?.into_iter().zip(into)
         {
             self.admit(place, label, bytes as u64, true)?;
+            if self.set_aside(from, position..position + bytes, label, place)? {
+                continue;
+            }
             let block =
                 Buffer { bytes, element: Element::Byte, ..self.store.get(from, self.lent).0.from(position) };
             block.copy_to(&self.store.get(place, self.lent).0);

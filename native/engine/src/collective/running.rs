@@ -1,10 +1,12 @@
 //! Starting collectives, and keeping those that outlive their call.
 
-use super::executor::Execution;
+use super::executor::{Execution, Surprises};
+use super::in_place::InPlace;
 use super::selection::{Plan, TEAM};
-use super::short::{Halt, Short};
+use super::short::{Halt, walk};
+use super::stages::Stages;
 use super::store::{Blob, Lent};
-use super::{Blocks, Call, Kind, Shape, Side, Signature};
+use super::{Call, Kind, Shape, Side, Signature};
 use crate::communicator::COLLECTIVE;
 use crate::error::Member;
 use crate::handles::{Handles, Key};
@@ -92,37 +94,67 @@ impl<T: Transport> Collectives<T> {
     }
 }
 
-/// A collective that works on the caller's arrays.
-pub struct Blocking<'a, T: Transport> {
+/// A collective that works on the caller's arrays. Once advanced, the task must be run to its end.
+///
+/// A user's operation may be among a few ranks only: the blocks of the receive side get the other ranks'
+/// operands, for the caller to combine.
+pub struct Blocking<'a, T: Transport, const OBJECTS: bool = false> {
     call: &'a Call<'a>,
     execution: Execution<T>,
-    short: Short,
+    stages: Stages,
     /// The number of ranks, while the call runs as a short one.
     short_among: Option<u32>,
 }
 
 impl<'a, T: Transport> Blocking<'a, T> {
-    /// Objects need a receive side that is [growing](Blocks::Growing). A user's operation may be among a few
-    /// ranks only: the blocks of the receive side get the other ranks' operands, for the caller to combine.
-    /// Once advanced, the task must be run to its end.
     #[inline(always)]
     pub fn new(call: &'a Call<'a>) -> Self {
-        Self { call, execution: Execution::blank(), short: Short::EMPTY, short_among: None }
+        Self::blank(call)
+    }
+}
+
+impl<'a, T: Transport> Blocking<'a, T, true> {
+    /// Only senders know the lengths of objects, so those of the receive side are the most that fit.
+    #[inline(always)]
+    pub fn of_objects(call: &'a Call<'a>) -> Self {
+        Self::blank(call)
+    }
+
+    /// To be asked after the end.
+    #[inline(always)]
+    pub fn surprises(&mut self) -> Option<Box<Surprises>> {
+        self.execution.at.surprises.take()
+    }
+}
+
+impl<'a, T: Transport, const OBJECTS: bool> Blocking<'a, T, OBJECTS> {
+    #[inline(always)]
+    fn blank(call: &'a Call<'a>) -> Self {
+        Self { call, execution: Execution::blank(), stages: Stages::EMPTY, short_among: None }
     }
 
     #[inline(always)]
     fn begin(&mut self, engine: &mut Engine<T>) -> Result<()> {
-        let Self { call, execution, short, short_among } = self;
+        let Self { call, execution, stages, short_among } = self;
         engine.begin_execution(
             call,
             execution,
             false,
             #[inline(always)]
             |plan, ranks| {
-                *short_among = (plan.is_flat && short.load(call, ranks)).then_some(ranks);
-                short_among.is_none()
+                let is_short =
+                    if OBJECTS { plan.is_flat } else { plan.is_short() && stages.load(call, ranks) };
+                *short_among = is_short.then_some(ranks);
+                !is_short
             },
         )
+    }
+
+    #[inline(always)]
+    fn unload(&mut self) {
+        if !OBJECTS {
+            self.stages.unload(self.call);
+        }
     }
 
     /// Runs the steps on the caller's arrays, where a short call has left off if it was one.
@@ -136,30 +168,17 @@ impl<'a, T: Transport> Blocking<'a, T> {
             {
                 return Some(engine.end_execution(&mut self.execution, lent, Err(error)));
             }
-            self.short.unload(self.call);
+            self.unload();
         }
         let outcome = engine.advance_execution(&mut self.execution, lent)?;
-        if let (Ok(()), Some(side)) = (&outcome, lent.receive)
-            && !matches!(side.blocks, Blocks::Growing(_))
-        {
+        if let (Ok(()), Some(side)) = (&outcome, lent.receive) {
             self.execution.store.deliver(side);
         }
         Some(outcome)
     }
-
-    /// After the end: if the objects did not fit their room, all of them are held under this request.
-    #[inline]
-    pub fn overflow(&mut self, engine: &mut Engine<T>) -> Option<Request> {
-        if self.execution.store.outputs().is_empty() {
-            return None;
-        }
-        let execution = Some(Box::new(std::mem::replace(&mut self.execution, Execution::blank())));
-        let held = Held { execution, outcome: Some(Ok(())), released: false };
-        Some(Request::Collective(engine.collectives.held.insert(held)))
-    }
 }
 
-impl<T: Transport> Task<T> for Blocking<'_, T> {
+impl<T: Transport, const OBJECTS: bool> Task<T> for Blocking<'_, T, OBJECTS> {
     type Output = ();
 
     #[inline(always)]
@@ -170,13 +189,18 @@ impl<T: Transport> Task<T> for Blocking<'_, T> {
             return Some(Err(error));
         }
         if self.short_among.is_some() {
-            let is_done = match self.short.advance(engine, &mut self.execution) {
+            let walked = if OBJECTS {
+                walk(&mut InPlace(self.call), engine, &mut self.execution)
+            } else {
+                walk(&mut self.stages, engine, &mut self.execution)
+            };
+            let is_done = match walked {
                 Ok(()) => true,
                 Err(Halt::Waiting) => false,
                 Err(Halt::Unusual) => return self.advance_on_arrays(engine),
             };
             let outcome = engine.settle_execution(&mut self.execution, Lent::default(), Ok(is_done))?;
-            return Some(outcome.map(|()| self.short.unload(self.call)));
+            return Some(outcome.map(|()| self.unload()));
         }
         self.advance_on_arrays(engine)
     }

@@ -40,6 +40,11 @@ impl Place {
         Self::whole(Area::Output, block)
     }
 
+    /// Where an operand goes if the caller folds: the other ranks' fill the output in their order.
+    pub(super) fn of_delivered(operands: &[Operand], index: usize) -> Self {
+        Self::output(operands[..index].iter().filter_map(Operand::sender).count() as u32)
+    }
+
     pub fn part(self, part: usize, parts: usize) -> Self {
         Self { part: part as u32, parts: parts as u32, ..self }
     }

@@ -106,11 +106,17 @@ pub fn schedule(shape: Shape, me: u32, hosts: &[u32]) -> Schedule {
 pub(crate) struct Plan {
     shape: Shape,
     pub schedule: Schedule,
-    /// It uses only whole blocks of the input and the output, no user's operation, and excuses no rank.
+    /// It uses only whole blocks of the input and the output, and excuses no rank.
     pub is_flat: bool,
 }
 
 impl Plan {
+    /// Whether it is flat, and for short blocks with no user's operation.
+    #[inline]
+    pub fn is_short(&self) -> bool {
+        self.is_flat && !self.shape.long && !self.shape.user_op
+    }
+
     /// Whether a message may hold only a part of a block.
     pub fn may_cut_blocks(&self) -> bool {
         self.shape.long && self.shape.kind.reduces()
@@ -153,8 +159,9 @@ impl Plans {
                 to.iter_mut().for_each(|rank| *rank = members[*rank as usize]);
             }
         }
-        let is_flat =
-            schedule.scratch_blocks == 0 && !shape.long && !shape.user_op && shape.kind != Kind::Finalize;
+        let is_flat = schedule.scratch_blocks == 0
+            && !(shape.long && shape.kind.reduces())
+            && shape.kind != Kind::Finalize;
         Box::new(Plan { shape, schedule, is_flat })
     }
 }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::schedule::{Area, Place};
-use super::{Blocks, Call, Side};
+use super::{Call, Side};
 use crate::heap::Heap;
 use crate::{Buffer, Bytes, Element, Error, PIECE_ALIGNMENT, Result};
 
@@ -155,22 +155,8 @@ impl Store {
 
     /// Gives a place whose size is not fixed the size and label of what is about to be put there.
     #[inline(always)]
-    pub fn make_room(&mut self, place: Place, label: Label, bytes: u64, lent: Lent<'_>) -> Result<()> {
-        if place.area == Area::Output
-            && self.first_output.is_none()
-            && let Some(side @ Side { blocks: Blocks::Growing(room), .. }) = lent.receive
-            && !room.place(place.block, bytes, label.count)
-        {
-            self.hold_outputs(side, room.blocks())?;
-        }
+    pub fn make_room(&mut self, place: Place, label: Label, bytes: u64) -> Result<()> {
         self.blob_index(place).map_or(Ok(()), |index| self.resize(index, place, label, bytes))
-    }
-
-    /// Takes over from a room that is too small.
-    #[cold]
-    fn hold_outputs(&mut self, side: &Side<'_>, blocks: u32) -> Result<()> {
-        self.first_output = Some(self.hold_copies(side, blocks)?);
-        Ok(())
     }
 
     /// Returns the index of the first.
@@ -205,7 +191,7 @@ impl Store {
     /// Lays the blocks end to end, each after its label and size.
     pub fn wrap(&mut self, from: &[Place], into: Place, lent: Lent<'_>) -> Result<()> {
         let total: usize = from.iter().map(|&place| ENTRY_BYTES + self.get(place, lent).0.bytes).sum();
-        self.make_room(into, Label { origin: self.me, element: None, count: 0 }, total as u64, lent)?;
+        self.make_room(into, Label { origin: self.me, element: None, count: 0 }, total as u64)?;
         let (bundle, mut at) = (self.get(into, lent).0, 0);
         for &place in from {
             let (block, Label { origin, element, count }) = self.get(place, lent);

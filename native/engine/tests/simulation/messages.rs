@@ -122,7 +122,7 @@ fn wildcards_take_each_senders_oldest_message_that_fits() {
 }
 
 #[test]
-fn objects_that_need_a_larger_buffer_wait_for_one() {
+fn objects_that_need_a_larger_buffer_wait_for_one_or_are_taken_in_pieces() {
     for_seeds(50, |seed| {
         let sent = array((0..=200).collect());
         let objects = |array| Buffer { count: 2, ..whole(array, Element::Object) };
@@ -134,6 +134,11 @@ fn objects_that_need_a_larger_buffer_wait_for_one() {
             }
             let first = process.receive_buffer(process.selector(None, None), objects(&small)).await;
             let Ok(Received::Deferred(status, request)) = first else { panic!("{first:?}") };
+            if seed % 2 == 0 {
+                assert_eq!(process.take_pieces(request).await.as_ref(), Ok(&*sent.0.borrow()));
+                assert!(process.take_pieces(request).await.is_err());
+                return;
+            }
             assert_eq!(process.finish_buffer(request, objects(&large)).await, Ok(Received::Whole(status)));
             assert_eq!(large.0, sent.0);
         });

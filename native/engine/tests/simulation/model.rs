@@ -1,8 +1,8 @@
 //! A collective call with its data, what a sequential program makes of it, and how a rank performs it.
 
 use fastrand::Rng;
-use mpj_engine::collective::{Block, Blocking, Blocks, Call, Kind, Progress, Room, Side};
-use mpj_engine::{Buffer, Bytes, Element, Layout, Op, Request, Result};
+use mpj_engine::collective::{Block, Blocking, Blocks, Call, Kind, Progress, Side};
+use mpj_engine::{Bytes, Element, Layout, Op, Request, Result};
 
 use crate::process::{Process, array, whole};
 
@@ -177,31 +177,35 @@ impl Case {
         Ok(Started::Done(receive.map_or_else(Vec::new, Laid::into_blocks)))
     }
 
-    /// The room is often too small, for the first block or for a later one.
+    /// The places are often too small. Blocks that are in them are cut to the length that their sender gave them.
     async fn receive_in_room(&self, process: &Process, call: Call<'_>) -> Result<Blobs> {
         let (me, sources) = (process.rank, self.sources(process.rank, process.size));
-        let expect = |from| Block { offset: 0, length: 0, count: self.count(from, me) };
-        let mut blocks: Vec<Block> = sources.clone().map(expect).collect();
-        let capacity = self.rng(me, 0).u32(..=30 * process.size);
-        let (bytes, count) = (array(vec![UNTOUCHED; capacity as usize]), blocks.len());
-        let room = Room::new(&mut blocks, 0, capacity);
-        let side =
-            Side { array: &bytes, layout: None, element: self.element, blocks: Blocks::Growing(&room) };
-        let call = Call { receive: call.receive.map(|_| side), ..call };
-        let mut task = Blocking::new(&call);
-        process.run_borrowed(&mut task).await?;
-        let overflow = task.overflow(&mut process.engine.borrow_mut());
-        let read = |block: Buffer<'_>| bytes.0.borrow()[block.start as usize..][..block.bytes].to_vec();
-        let mut arrived = match overflow {
-            Some(request) => parts(process, request, count),
-            None => (0..count as u32).map(|index| read(side.block(index))).collect(),
+        let room = self.rng(me, 0).u32(..=30);
+        let place =
+            |(index, from)| Block { offset: index * room as i32, length: room, count: self.count(from, me) };
+        let places: Vec<Block> = (0..).zip(sources.clone()).map(place).collect();
+        let blocks = match places.first() {
+            Some(&first) if self.kind.reduces() => Blocks::Regular(first),
+            _ => Blocks::Listed(&places),
         };
-        overflow.inspect(|&request| process.engine.borrow_mut().release(request));
+        let bytes = array(vec![UNTOUCHED; room as usize * places.len()]);
+        let side = Side { array: &bytes, layout: None, element: self.element, blocks };
+        let call = Call { receive: call.receive.map(|_| side), ..call };
+        let mut task = Blocking::of_objects(&call);
+        process.run_borrowed(&mut task).await?;
+        let senders = sources.clone().filter(|&from| from != me || !self.kind.reduces());
+        let read = |(from, place): (u32, &Block)| {
+            bytes.0.borrow()[place.offset as usize..][..self.block(from, me).len().min(room as usize)]
+                .to_vec()
+        };
+        let mut arrived: Blobs = senders.zip(&places).map(read).collect();
+        for (block, request) in task.surprises().unwrap_or_default().too_long {
+            arrived[block as usize] = process.take_pieces(request).await?;
+        }
         if !self.kind.reduces() {
             return Ok(self.with_own_objects(process, arrived));
         }
         if sources.contains(&me) {
-            arrived.pop();
             arrived.insert(me as usize, self.block(me, me));
         }
         Ok(Vec::from_iter(arrived.into_iter().reduce(|left, right| self.combine(left, right))))

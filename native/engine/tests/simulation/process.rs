@@ -6,8 +6,8 @@ use std::task::Poll;
 
 use mpj_engine::collective::{Blocking, Call, Kind};
 use mpj_engine::{
-    AnyReady, Buffer, Bytes, Comm, Element, Engine, Envelope, Rank, Received, Request, Result, Selector,
-    SendMode, Status, Task, Wait,
+    AnyReady, Buffer, Bytes, Comm, Element, Engine, Envelope, PIECE_ALIGNMENT, Rank, Received, Request,
+    Result, Selector, SendMode, Status, Task, Wait,
 };
 
 use crate::network::Link;
@@ -132,6 +132,17 @@ impl Process {
     pub async fn finish_receive(&self, request: Request, room: usize) -> Result<(Status, Vec<u8>)> {
         let array = array(vec![0; room]);
         received(self.finish_buffer(request, whole(&array, Element::Byte)).await, &array)
+    }
+
+    pub async fn take_pieces(&self, request: Request) -> Result<Vec<u8>> {
+        let (status, mut next) = self.engine.borrow().pieces(request)?;
+        let mut bytes = Vec::new();
+        while let Some(piece) = self.run_borrowed(&mut next).await? {
+            assert!(bytes.len().is_multiple_of(PIECE_ALIGNMENT));
+            bytes.extend_from_slice(&piece);
+        }
+        assert_eq!(bytes.len() as u64, status.bytes);
+        Ok(bytes)
     }
 
     pub async fn probe(&self, selector: Selector) -> Status {

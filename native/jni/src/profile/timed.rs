@@ -10,7 +10,8 @@ use super::{Effect, PROFILER, Profiler, Role, report, step};
 use crate::entry::{Failure, Outcome};
 use crate::env::{Env, Ints, Longs, Object, Text, jni};
 use crate::messages::LABEL_SHIFT;
-use crate::{collectives, messages, session};
+use crate::pieces::Consumer;
+use crate::{collectives, messages, pieces, session};
 
 /// How a method descriptor spells a type.
 trait JavaType {
@@ -23,6 +24,7 @@ macro_rules! java_types {
 
 java_types!(() = "V", bool = "Z", i32 = "I", i64 = "J", Ints = "[I", Longs = "[J");
 java_types!(Object = "Ljava/lang/Object;", Text = "Ljava/lang/String;");
+java_types!(Consumer = "Ljava/util/function/ObjIntConsumer;");
 
 /// Defines wrappers, and `wrappers` to list them. In a body, `$inner()` calls the ordinary method with the
 /// arguments, one of which a `where` may first replace.
@@ -121,6 +123,10 @@ wrappers! {
         request: i64, data: Object, type_code: i32, offset: i32, length: i32, layout: Ints, status: Ints,
     ) -> i64 => step(env, Role::Follows, || unfinished_if(|&length| length < 0, plain(inner())));
 
+    // A collective, which passes no status, may have several such steps.
+    fn pieces::receivePieces(request: i64, consumer: Consumer, status: Ints) -> i64
+        => step(env, Role::Follows, || (inner(), Effect { is_unfinished: status.is_null(), ..Effect::default() }));
+
     fn messages::probe(comm: i64, source: i32, tag: i32, block: bool, status: Ints) -> bool
         => step(env, Role::Opens, || poll_unless(block, inner()));
 
@@ -136,9 +142,9 @@ wrappers! {
     ) -> i64 => step(env, Role::Opens, || unfinished_if(|&request| request != 0, plain(inner())));
 
     fn collectives::objectCollective(
-        comm: i64, kind: i32, root: i32, op: i32, bytes: Object, used: i32, capacity: i32,
-        send_count: i32, send_table: Ints, recv_count: i32, recv_blocks: i32, recv_table: Ints,
-    ) -> i64 => step(env, Role::Opens, || plain(inner()));
+        comm: i64, kind: i32, root: i32, op: i32, bytes: Object, used: i32, parts: Object,
+        send_count: i32, send_table: Ints, recv_count: i32, room: i32, recv_table: Ints, too_long: Longs,
+    ) -> i32 => step(env, Role::Opens, || unfinished_if(|&count| count < 0, plain(inner())));
 
     fn collectives::barrier(comm: i64) -> () => step(env, Role::Opens, || {
         inner();

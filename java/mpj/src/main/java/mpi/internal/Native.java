@@ -1,6 +1,8 @@
 package mpi.internal;
 
 import java.lang.reflect.Field;
+import java.nio.ByteBuffer;
+import java.util.function.ObjIntConsumer;
 
 /**
  * Every entry point of the Rust library. All of them may be called from any thread, and throw
@@ -45,6 +47,14 @@ public final class Native {
    * element instead of storing it: see {@link Word}.
    */
   public static final int RETURNED = 0x200;
+
+  /**
+   * Added to {@link #OBJECT} in a send whose bytes lie in several primitive arrays. Its data is an
+   * {@code Object[]} of a table and then those arrays. For each of them the table, an {@code
+   * int[]}, has its type, the byte where its part starts, and the length of all parts up to its
+   * end.
+   */
+  public static final int IN_PARTS = 0x400;
 
   public static final int ANY_SOURCE = -2;
   public static final int ANY_TAG = -2;
@@ -254,7 +264,7 @@ public final class Native {
    *
    * @return the length received, with the count in the upper half. If objects need more than {@code
    *     length} bytes, nothing is copied, the status has the length needed, and the result is a
-   *     negated request for {@link #finishReceive}.
+   *     negated request for {@link #finishReceive} or {@link #receivePieces}.
    */
   public static native long receive(
       long comm,
@@ -274,6 +284,17 @@ public final class Native {
   /** Waits for a posted receive, and then acts as {@link #receive}. Frees the request. */
   public static native long finishReceive(
       long request, Object data, int type, int offset, int length, int[] layout, int[] status);
+
+  /**
+   * Receives objects that did not fit their room, and frees the request.
+   *
+   * @param consumer gets each piece in turn, with the length of all. Every piece but the last is a
+   *     multiple of 16 bytes. It is the library's memory: the consumer must not write to it, or use
+   *     it after returning.
+   * @return as {@link #receive} does
+   */
+  public static native long receivePieces(
+      long request, ObjIntConsumer<ByteBuffer> consumer, int[] status);
 
   /** Looks for a message without receiving it, and tells whether there is one. */
   public static native boolean probe(long comm, int source, int tag, boolean block, int[] status);
@@ -346,27 +367,30 @@ public final class Native {
   /**
    * A {@link #collective} of objects that is not held.
    *
-   * @param bytes a byte array with the blocks to send before {@code used}, and room from there to
-   *     {@code capacity}
+   * @param bytes a byte array with the blocks to send before {@code used}, and the places of those
+   *     to receive after it. A block that arrives need not fill its place.
+   * @param parts null, or the blocks to send {@link #IN_PARTS}
    * @param sendCount of the only block to send; or -1, and {@code sendTable} has the blocks, if any
-   * @param recvCount of each block to receive; or -1, and {@code recvTable} has the counts
-   * @param recvTable gets the offset, length and count of each block. May be null for one block.
-   * @return the first block's length, with its count in the upper half. If the room is too small, a
-   *     negated request that is {@link #DONE} and holds all blocks.
+   * @param recvCount of each block to receive, in places of {@code room} bytes from {@code used}
+   *     on; or -1, and {@code recvTable} has the places and counts, if any
+   * @param tooLong for each block that does not fit its place, gets a request for {@link
+   *     #receivePieces}
+   * @return the count that a broadcast has received, with all bits flipped if a block was too long
    */
-  public static native long objectCollective(
+  public static native int objectCollective(
       long comm,
       int kind,
       int root,
       int op,
       Object bytes,
       int used,
-      int capacity,
+      Object parts,
       int sendCount,
       int[] sendTable,
       int recvCount,
-      int recvBlocks,
-      int[] recvTable);
+      int room,
+      int[] recvTable,
+      long[] tooLong);
 
   /** A blocking {@link #BARRIER}, without the arguments that it has no use for. */
   public static native void barrier(long comm);

@@ -1,28 +1,33 @@
 package mpi.internal;
 
+import mpi.internal.objects.Arrival;
 import mpi.internal.objects.ObjectCodec;
 
 /**
  * A blocking collective of objects, in one native call. Blocks leave from a codec's array and
- * arrive in the rest of it. Those of a user's operation are the original operands, which each rank
- * folds.
+ * arrive in equal places in the rest of it, or else in pieces. Those of a user's operation are the
+ * original operands, which each rank folds.
  */
 final class ObjectCollective extends Sides {
-  /** The array grows up to here for the next call. More comes one block at a time. */
-  private static final long MOST_ROOM = Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 64);
+  /** The most bytes of all places, and of blocks to send that are worth moving to make room. */
+  private static final int MOST_ROOM = 1 << 18;
 
   private final ObjectCodec codec;
 
   /** The ranks from 0 that have an operand for this one. */
   private final int operands;
 
-  /** Each is null for a side that has one block or none. */
+  /** Null for a side that has one block or none. */
   private int[] sent;
 
-  private int[] received;
+  /** The length of each place. */
+  private int room;
 
-  /** The length and count of the first block that was received. */
-  private long first;
+  /** The count of each block that was received, unless they vary. */
+  private int count;
+
+  /** Null if all blocks did fit. */
+  private long[] tooLong;
 
   private ObjectCollective(
       Communicator comm,
@@ -54,34 +59,54 @@ final class ObjectCollective extends Sides {
   private void exchange(int op) {
     if (send != null) {
       sent = send.blocks == 1 ? null : new int[3 * send.blocks];
+      if (combiner == null) {
+        codec.allowLending();
+      }
       encode(codec, sent);
     }
+    int used = codec.used();
     int blocks = recv == null ? 0 : Math.max(recv.blocks, operands);
-    boolean varies = blocks > 1 && recv.isVarying();
-    if (blocks > 1) {
-      received = varies ? recv.blockTable() : new int[3 * blocks];
+    room = ObjectCodec.MOST_AT_ONCE;
+    if (blocks > MOST_ROOM / ObjectCodec.MOST_AT_ONCE) {
+      room = MOST_ROOM / blocks;
     }
-    byte[] bytes = recv == null ? codec.bytes() : codec.reserve(0);
-    first =
+    if (used > MOST_ROOM && blocks > 0) {
+      room = Math.min(room, (codec.bytes().length - used) / blocks);
+    }
+    byte[] bytes = recv == null ? codec.bytes() : codec.reserve(used + blocks * room);
+    int[] places = recv != null && recv.isVarying() ? places() : null;
+    long[] requests = new long[blocks];
+    count =
         Native.objectCollective(
             comm.handle,
             kind,
             root,
             op,
             bytes,
-            codec.size(),
-            bytes.length,
+            used,
+            codec.parts(),
             send == null || sent != null ? -1 : send.length(0),
             sent,
-            varies ? -1 : blocks == 0 ? 0 : recv.length(0),
-            blocks,
-            received);
-    if (first < 0) {
-      request = -first;
-      finishFromRequest(blocks);
+            recv == null || places != null ? -1 : recv.length(0),
+            room,
+            places,
+            requests);
+    if (count < 0) {
+      count = ~count;
+      tooLong = requests;
+      finishWithPieces();
     } else if (recv != null) {
       finish();
     }
+  }
+
+  private int[] places() {
+    int[] table = recv.blockTable();
+    for (int i = 0; i < recv.blocks; i++) {
+      table[3 * i] = codec.used() + i * room;
+      table[3 * i + 1] = room;
+    }
+    return table;
   }
 
   private void finish() {
@@ -94,42 +119,47 @@ final class ObjectCollective extends Sides {
       Slice result = fold(operands, recv.length(0), true);
       codec.forget();
       int size = result.encode(0, codec);
-      recv.decode(0, codec, codec.bytes(), 0, size, result.length(0), Slice.UNKNOWN_SENDER);
+      recv.decode(0, codec.source(codec.bytes(), 0, size), result.length(0), Slice.UNKNOWN_SENDER);
     }
   }
 
-  private void finishFromRequest(int blocks) {
-    long total = codec.size();
+  private void finishWithPieces() {
     try {
-      for (int part = 0; part < blocks; part++) {
-        total += Native.partLength(request, part);
-      }
-      if (total <= MOST_ROOM) {
-        codec.reserve((int) total);
-      }
       finish();
     } finally {
-      Native.release(request);
+      for (long request : tooLong) {
+        if (request != 0) {
+          Native.release(request);
+        }
+      }
     }
   }
 
   @Override
   void take(int part, Slice into, int block, int sender) {
     int arrived = combiner != null && part > comm.rank ? part - 1 : part;
+    int objects = recv.isVarying() ? recv.length(part) : count;
     if (combiner != null && part == comm.rank) {
       int at = sent == null ? 0 : sent[3 * part];
-      int size = sent == null ? codec.size() : sent[3 * part + 1];
-      into.decode(block, codec, codec.bytes(), at, size, send.length(ownBlock()), sender);
-    } else if (request != 0 && combiner == null) {
-      codec.forget();
-      takeObjects(part, codec, into, block, sender);
-    } else if (request != 0) {
-      super.take(arrived, into, block, sender);
+      into.decode(block, codec.source(codec.bytes(), at, codec.used() - at), objects, sender);
+    } else if (tooLong == null || tooLong[arrived] == 0) {
+      int at = codec.used() + arrived * room;
+      into.decode(block, codec.source(codec.bytes(), at, room), objects, sender);
     } else {
-      int at = received == null ? codec.size() : received[3 * arrived];
-      int size = received == null ? (int) first : received[3 * arrived + 1];
-      int count = received == null ? (int) (first >> Integer.SIZE) : received[3 * arrived + 2];
-      into.decode(block, codec, codec.bytes(), at, size, count, sender);
+      takePieces(arrived, into, block, objects, sender);
+    }
+  }
+
+  private void takePieces(int arrived, Slice into, int block, int objects, int sender) {
+    ObjectCodec second = ObjectCodec.acquire();
+    try {
+      Arrival arrival = second.arrival();
+      long request = tooLong[arrived];
+      tooLong[arrived] = 0;
+      Native.receivePieces(request, arrival, null);
+      into.decode(block, arrival.finish(sender), objects, sender);
+    } finally {
+      second.release();
     }
   }
 }

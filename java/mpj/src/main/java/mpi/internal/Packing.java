@@ -90,7 +90,7 @@ public final class Packing {
       int next = skip(start, size & 0xFFFFFFFFL, end);
       ObjectCodec codec = ObjectCodec.acquire();
       try {
-        slice.decode(0, codec, bytes, start, size, length, Slice.UNKNOWN_SENDER);
+        slice.decode(0, codec.source(bytes, start, size), length, Slice.UNKNOWN_SENDER);
       } finally {
         codec.release();
       }

@@ -1,5 +1,6 @@
 package mpi.internal;
 
+import mpi.internal.objects.Arrival;
 import mpi.internal.objects.ObjectCodec;
 
 /** One receive: its checked arguments, and afterwards the facts about its message. */
@@ -105,8 +106,10 @@ public final class Receive extends Operation {
       return;
     }
     try {
-      if (shape.type == Native.OBJECT || buf instanceof mpjbuf.Buffer) {
-        receiveBytes();
+      if (shape.type == Native.OBJECT) {
+        receiveObjects();
+      } else if (buf instanceof mpjbuf.Buffer) {
+        receivePacked();
       } else {
         receiveElements();
       }
@@ -143,26 +146,39 @@ public final class Receive extends Operation {
     }
   }
 
-  /** Receives a message whose length in bytes only the sender knows. */
-  private void receiveBytes() {
-    int[] status = slice == null ? new int[Native.STATUS_SIZE] : newStatus();
+  private void receiveObjects() {
+    int[] status = newStatus();
+    ObjectCodec codec = ObjectCodec.acquire();
+    try {
+      byte[] bytes = codec.reserve(ObjectCodec.MOST_AT_ONCE);
+      long result = fetch(bytes, Native.OBJECT, 0, ObjectCodec.MOST_AT_ONCE, null, status);
+      if (result >= 0) {
+        read(result, status);
+        slice.decode(0, codec.source(bytes, 0, length), count, source);
+        return;
+      }
+      Arrival arrival = codec.arrival();
+      status = new int[Native.STATUS_SIZE];
+      read(Native.receivePieces(-result, arrival, status), status);
+      slice.decode(0, arrival.finish(source), count, source);
+    } finally {
+      codec.release();
+    }
+  }
+
+  /** Borrows a codec's array, as only the sender knows the length. */
+  private void receivePacked() {
+    int[] status = new int[Native.STATUS_SIZE];
     ObjectCodec codec = ObjectCodec.acquire();
     try {
       byte[] bytes = codec.reserve(0);
       long result = fetch(bytes, shape.type, 0, bytes.length, null, status);
-      while (result < 0) {
-        if (status == null) {
-          status = new int[Native.STATUS_SIZE];
-        }
+      if (result < 0) {
         bytes = codec.reserve(status[Native.STATUS_LENGTH]);
         result = Native.finishReceive(-result, bytes, shape.type, 0, bytes.length, null, status);
       }
       read(result, status);
-      if (slice != null) {
-        slice.decode(0, codec, bytes, 0, length, count, source);
-      } else {
-        Packing.fill((mpjbuf.Buffer) buf, bytes, length, status[Native.STATUS_TYPE]);
-      }
+      Packing.fill((mpjbuf.Buffer) buf, bytes, length, status[Native.STATUS_TYPE]);
     } finally {
       codec.release();
     }

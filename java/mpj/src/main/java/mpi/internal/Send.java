@@ -67,12 +67,20 @@ public final class Send extends Operation {
       int tag) {
     ObjectCodec codec = ObjectCodec.acquire();
     try {
-      int size = codec.encode(values, offset, count, name, firstIndex);
-      return Native.send(
-          comm.handle, mode, codec.bytes(), Native.OBJECT, 0, size, count, null, dest, tag);
+      codec.allowLending();
+      codec.encode(values, offset, count, name, firstIndex);
+      return encoded(comm, mode, codec, count, dest, tag);
     } finally {
       codec.release();
     }
+  }
+
+  private static long encoded(
+      Communicator comm, int mode, ObjectCodec codec, int count, int dest, int tag) {
+    Object[] parts = codec.parts();
+    Object data = parts == null ? codec.bytes() : parts;
+    int type = parts == null ? Native.OBJECT : Native.OBJECT | Native.IN_PARTS;
+    return Native.send(comm.handle, mode, data, type, 0, codec.size(), count, null, dest, tag);
   }
 
   private static Slice slice(Role role, Object buf, int offset, int count, Shape shape) {
@@ -103,9 +111,9 @@ public final class Send extends Operation {
     }
     ObjectCodec codec = ObjectCodec.acquire();
     try {
-      int size = slice.encode(0, codec);
-      return Native.send(
-          comm.handle, mode, codec.bytes(), Native.OBJECT, 0, size, count, null, dest, tag);
+      codec.allowLending();
+      slice.encode(0, codec);
+      return encoded(comm, mode, codec, count, dest, tag);
     } finally {
       codec.release();
     }

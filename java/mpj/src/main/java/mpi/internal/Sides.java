@@ -93,7 +93,10 @@ class Sides {
     if (into.isObjects()) {
       ObjectCodec codec = ObjectCodec.acquire();
       try {
-        takeObjects(part, codec, into, block, sender);
+        int size = Native.partLength(request, part);
+        byte[] bytes = codec.reserve(size);
+        Native.take(request, part, bytes, Native.OBJECT, 0, null);
+        into.decode(block, codec.source(bytes, 0, size), Native.partCount(request, part), sender);
       } finally {
         codec.release();
       }
@@ -105,12 +108,5 @@ class Sides {
     } else {
       Native.take(request, part, into.data, into.type, into.offset(block), into.shape.layout);
     }
-  }
-
-  final void takeObjects(int part, ObjectCodec codec, Slice into, int block, int sender) {
-    int size = Native.partLength(request, part);
-    byte[] bytes = codec.reserve(size);
-    Native.take(request, part, bytes, Native.OBJECT, 0, null);
-    into.decode(block, codec, bytes, 0, size, Native.partCount(request, part), sender);
   }
 }

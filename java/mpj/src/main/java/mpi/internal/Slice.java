@@ -4,6 +4,7 @@ import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.util.List;
 import mpi.internal.objects.ObjectCodec;
+import mpi.internal.objects.Source;
 
 /**
  * A call's buffer, offset, count and datatype, checked and resolved into what {@link Native} takes.
@@ -260,16 +261,15 @@ final class Slice {
   }
 
   /** Stores {@code count} encoded objects in a block. */
-  void decode(
-      int block, ObjectCodec codec, byte[] bytes, int position, int size, int count, int sender) {
+  void decode(int block, Source in, int count, int sender) {
     if (count == 0) {
       return;
     }
     if (shape.layout == null && !isStaged()) {
-      codec.decode(bytes, position, size, (Object[]) data, offset(block), count, sender);
+      ObjectCodec.decode(in, (Object[]) data, offset(block), count, sender);
     } else {
       Object[] values = (Object[]) newArray(count);
-      codec.decode(bytes, position, size, values, 0, count, sender);
+      ObjectCodec.decode(in, values, 0, count, sender);
       store(block, values, count);
     }
   }

@@ -5,13 +5,17 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Random;
 import java.util.Set;
 
 /** Copies messages through the codec and through java.io, and compares the copies. */
 final class Copies {
+  private static final ByteBuffer PIECE = ByteBuffer.allocateDirect(256);
+
   private Copies() {}
 
   static void check(boolean condition, String claim) {
@@ -32,16 +36,43 @@ final class Copies {
     }
   }
 
+  /** The block starts at an odd position, and other bytes follow it. */
   static Object[] decode(byte[] block, Object[] into) {
+    ObjectCodec.decode(source(block), into, 0, into.length, 1);
+    return into;
+  }
+
+  static Source source(byte[] block) {
+    byte[] bytes = new byte[3 + block.length + 5];
+    System.arraycopy(block, 0, bytes, 3, block.length);
+    return new Source(ByteBuffer.wrap(bytes), 3, block.length + 5);
+  }
+
+  /** Takes the block as a long message comes: in direct buffers that are soon overwritten. */
+  static Source inPieces(byte[] block, ObjectCodec codec, Random random) {
+    Arrival arrival = codec.arrival();
+    for (int at = 0; at < block.length; ) {
+      int length = Math.min(block.length - at, 16 << random.nextInt(5));
+      PIECE.clear();
+      PIECE.put(block, at, length).flip();
+      arrival.accept(PIECE.slice(), block.length);
+      at += length;
+    }
+    return arrival.finish(1);
+  }
+
+  static Object[] decodeInPieces(byte[] block, Object[] into, Random random) {
     ObjectCodec codec = ObjectCodec.acquire();
     try {
-      byte[] bytes = codec.reserve(block.length + 3);
-      System.arraycopy(block, 0, bytes, 3, block.length);
-      codec.decode(bytes, 3, block.length, into, 0, into.length, 1);
+      ObjectCodec.decode(inPieces(block, codec, random), into, 0, into.length, 1);
       return into;
     } finally {
       codec.release();
     }
+  }
+
+  static boolean isDirect(byte[] block) {
+    return (Block.flags(block[0]) & Block.FOR_JAVA_IO) == 0;
   }
 
   static Object[] throughJavaIo(Object[] message) throws IOException, ClassNotFoundException {

@@ -29,7 +29,9 @@ public final class DamagedBlocks {
       Random random = new Random(seed);
       for (int i = 0; i < TRIES_PER_GRAPH; i++) {
         int count = message.length + (random.nextInt(20) == 0 ? 1 : 0);
-        refused += isRefused(damage(block, random), count, "seed " + seed + ", try " + i) ? 1 : 0;
+        String which = "seed " + seed + ", try " + i;
+        refused +=
+            isRefused(damage(block, random), count, i % 2 == 0 ? random : null, which) ? 1 : 0;
       }
       Copies.decode(block, new Object[message.length]);
     }
@@ -63,13 +65,17 @@ public final class DamagedBlocks {
     return damaged;
   }
 
-  private static boolean isRefused(byte[] block, int count, String which) {
+  private static boolean isRefused(byte[] block, int count, Random pieces, String which) {
     Object[] into = new Object[count];
     Arrays.fill(into, which);
     long before = allocated();
     boolean refused = false;
     try {
-      Copies.decode(block, into);
+      if (pieces == null) {
+        Copies.decode(block, into);
+      } else {
+        Copies.decodeInPieces(block, into, pieces);
+      }
     } catch (Failure e) {
       refused = true;
       check(!(e.getCause() instanceof OutOfMemoryError), which + " ran out of memory");

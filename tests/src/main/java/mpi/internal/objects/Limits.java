@@ -4,7 +4,6 @@ import static mpi.internal.objects.Copies.check;
 
 import java.lang.ref.WeakReference;
 import java.math.BigInteger;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Set;
@@ -34,11 +33,12 @@ public final class Limits {
 
   private static void letsGoOfObjectsAndLargeArrays() {
     ObjectCodec codec = ObjectCodec.acquire();
-    Object[] message = {new Object[] {new Samples.Child()}};
+    Object[] message = {new Object[] {new Samples.Child(), new double[5000]}};
     int length = codec.encode(message, 0, 1, "buf", 0);
-    codec.decode(codec.bytes(), 0, length, message, 0, 1, 0);
+    ObjectCodec.decode(codec.source(codec.bytes(), 0, length), message, 0, 1, 0);
+    codec.allowLending();
     codec.encode(message, 0, 1, "buf", 0);
-    WeakReference<Object> received = new WeakReference<>(message[0]);
+    WeakReference<Object> received = new WeakReference<>(((Object[]) message[0])[1]);
     message[0] = null;
     WeakReference<Object> scratch = new WeakReference<>(codec.reserve(120 << 20));
     codec.release();
@@ -61,15 +61,14 @@ public final class Limits {
   }
 
   private static void remembersThatJavaIoWasNeeded() {
-    Object[] direct = {new double[1000], "a"};
+    Object[] direct = {new Object[1000], "a"};
     for (int i = 0; i < 5; i++) {
       Copies.encode(direct[0], BigInteger.ONE);
     }
-    byte[] kinds = new byte[40];
-    for (int i = 0; i < kinds.length; i++) {
-      kinds[i] = Copies.encode(direct)[0];
+    check(!Copies.isDirect(Copies.encode(direct)), "a like message is not tried");
+    for (int i = 0; i < 40; i++) {
+      Copies.encode(direct);
     }
-    check(kinds[0] == Block.JAVA_IO, "a like message is not tried: " + Arrays.toString(kinds));
-    check(Block.isDirect(kinds[kinds.length - 1]), "but not for ever: " + Arrays.toString(kinds));
+    check(Copies.isDirect(Copies.encode(direct)), "but not for ever");
   }
 }

@@ -15,22 +15,23 @@ public final class SameAsJavaIo {
   public static void main(String[] args) throws Throwable {
     long first = Long.parseLong(args[0]);
     int seeds = Integer.parseInt(args[1]);
-    int[] blocksOfKind = new int[4];
+    int[] blocksWithFlag = new int[4];
     for (long seed = first; seed < first + seeds; seed++) {
       if (seed == first + seeds / 2) {
         changeToMethodHandles();
       }
       try {
-        blocksOfKind[compare(RandomGraph.message(seed)) - Block.DIRECT]++;
+        int flags = compare(RandomGraph.message(seed), new Random(seed));
+        Arrays.setAll(blocksWithFlag, bit -> blocksWithFlag[bit] + (flags >> bit & 1));
       } catch (Exception | AssertionError e) {
         throw new AssertionError("seed " + seed, e);
       }
     }
-    for (int blocks : blocksOfKind) {
-      check(blocks > seeds / 20, "each kind of block is tested: " + Arrays.toString(blocksOfKind));
+    String counts = Arrays.toString(blocksWithFlag);
+    for (int bit = 0; bit < (Jvm.VERSION < 16 ? 3 : 4); bit++) {
+      check(blocksWithFlag[bit] > seeds / 20, "each kind of block is tested: " + counts);
     }
-    int direct = blocksOfKind[0] + blocksOfKind[Block.DIRECT_TREE - Block.DIRECT];
-    check(direct > seeds / 2, "most are direct: " + Arrays.toString(blocksOfKind));
+    check(blocksWithFlag[0] < seeds / 2, "most are direct: " + counts);
     for (Class<?> type : Samples.class.getDeclaredClasses()) {
       if (Serializable.class.isAssignableFrom(type) && !type.isEnum()) {
         long version = ObjectStreamClass.lookup(type).getSerialVersionUID();
@@ -65,16 +66,23 @@ public final class SameAsJavaIo {
     return false;
   }
 
-  private static byte compare(Object[] message) throws Throwable {
+  /** Returns the flags of the message's block. */
+  private static int compare(Object[] message, Random random) throws Throwable {
     byte[] block = Copies.encode(message);
     Object[] copy = new Object[message.length];
-    if (Block.isDirect(block[0])) {
-      check(new GraphReader(new Source(block, 0, block.length)).readBlock(copy), "read directly");
+    if (Copies.isDirect(block)) {
+      ObjectCodec codec = ObjectCodec.acquire();
+      Source in =
+          random.nextBoolean() ? Copies.source(block) : Copies.inPieces(block, codec, random);
+      in.enter();
+      check(new GraphReader(in).readBlock(copy), "read directly");
       // As when the receiver has a serial filter, or another version of a class.
-      JavaIo.read(block, 0, block.length, copy);
+      JavaIo.read(in.plainStream(), copy);
+      codec.release();
       check(javaIoCanGive(copy, message), "java.io reads a direct block alike");
     }
     check(javaIoCanGive(Copies.decode(block, copy), message), "the copies agree");
-    return block[0];
+    check(javaIoCanGive(Copies.decodeInPieces(block, copy, random), message), "also in pieces");
+    return Block.flags(block[0]);
   }
 }

@@ -27,9 +27,12 @@ public final class Filtered {
     refused(BigInteger.ONE, new Banned());
     refused((short) 1);
     refused("a", new double[101]);
+    refused("a", new double[100_000]);
     refused(new ArrayList<>(Collections.nCopies(101, "a")));
     refused("a", new Object[][][][][][] {{{{{{}}}}}});
-    Object[] allowed = {"a", 1, new double[][] {{1.5, -2}}, new ArrayList<>(Arrays.asList(1, 2))};
+    double[][] rows = new double[100][100];
+    rows[99][98] = -1.5;
+    Object[] allowed = {"a", 1, rows, new ArrayList<>(Arrays.asList(1, 2))};
     if (Pair.isSender()) {
       Pair.send(allowed);
     } else {

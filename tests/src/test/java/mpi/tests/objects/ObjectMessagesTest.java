@@ -124,7 +124,7 @@ class ObjectMessagesTest {
   }
 
   @Test
-  void aBroadcastKeepsOneEncodingInTheHeap() {
+  void aLongArrayNeedsNoCopyInTheHeap() {
     assertPasses(Job.of(TightHeap.class).jvmOptions(TightHeap.HEAP, "-XX:+UseG1GC"));
   }
 }

@@ -34,15 +34,23 @@ public final class RandomRecords implements BiFunction<Random, Supplier<Object>,
     }
   }
 
+  /** Shows whether the constructor got an array that it had changed before. */
+  private record Raised(int[] values) implements Serializable {
+    Raised {
+      values[0]++;
+    }
+  }
+
   @Override
   public Object apply(Random random, Supplier<Object> any) {
     Point point = new Point(random.nextLong(), "p", random.nextInt(), random.nextBoolean());
-    return switch (random.nextInt(6)) {
+    return switch (random.nextInt(7)) {
       case 0 -> new Empty();
       case 1 -> point;
       case 2 -> new Pair(any.get(), random.nextDouble(), any.get());
       case 3 -> new Counting(random.nextInt(), 'c');
       case 4 -> new Snapshot(any.get());
+      case 5 -> new Raised(random.ints(1 + random.nextInt(40)).toArray());
       default -> new HashSet<>(Set.of(point));
     };
   }

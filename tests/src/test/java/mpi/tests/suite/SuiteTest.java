@@ -22,6 +22,7 @@ import mpi.tests.suite.extended.ApiEdges;
 import mpi.tests.suite.extended.BadArguments;
 import mpi.tests.suite.extended.GrowingObjects;
 import mpi.tests.suite.extended.HugeMessage;
+import mpi.tests.suite.extended.LongArrays;
 import mpi.tests.suite.extended.ManyCommunicators;
 import mpi.tests.suite.extended.MoreCollectives;
 import mpi.tests.suite.extended.MpiJavaExtras;
@@ -63,6 +64,7 @@ public class SuiteTest {
           ApiEdges.class,
           BadArguments.class,
           GrowingObjects.class,
+          LongArrays.class,
           MoreCollectives.class,
           MpiJavaExtras.class,
           NioBuffers.class,
@@ -75,7 +77,12 @@ public class SuiteTest {
       Stream.concat(CLASSIC.stream(), EXTENDED.stream()).toList();
 
   private static final List<Class<?>> UNBUFFERED =
-      List.of(Collectives.class, MoreCollectives.class, RandomPrograms.class, SendModes.class);
+      List.of(
+          Collectives.class,
+          LongArrays.class,
+          MoreCollectives.class,
+          RandomPrograms.class,
+          SendModes.class);
 
   /** The groups in which the number of ranks picks the algorithm or the layout. */
   private static final List<Class<?>> BY_RANK_COUNT =
@@ -84,6 +91,7 @@ public class SuiteTest {
           Communicators.class,
           FloatingPoint.class,
           GrowingObjects.class,
+          LongArrays.class,
           RandomPrograms.class,
           Topologies.class,
           TypedCalls.class);

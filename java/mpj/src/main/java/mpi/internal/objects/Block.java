@@ -1,56 +1,65 @@
 package mpi.internal.objects;
 
-import java.util.Arrays;
 import java.util.zip.CRC32;
 
 /**
- * The framing of a block: one byte that says who wrote it, the objects, and a trailer.
+ * The framing of a block. Its head is a byte of flags, the head's length, the objects, and what the
+ * flags add. The elements of {@linkplain Bulk primitive arrays} follow the head.
  *
- * <p>The objects are always in the Java Object Serialization Stream Protocol, without its header.
- * So {@link JavaIo} can read whatever {@link GraphWriter} wrote, and does so whenever {@link
- * GraphReader} might give another result. The one departure is the byte order of arrays: see {@link
- * PrimitiveArrays}.
+ * <p>But for those elements and the header, the objects are always in the Java Object Serialization
+ * Stream Protocol. So {@link JavaIo} can read whatever {@link GraphWriter} wrote, and does so
+ * whenever {@link GraphReader} might give another result.
  */
 final class Block {
-  /** Written by {@link GraphWriter}. The trailer lists the arrays that are in native byte order. */
-  static final byte DIRECT = (byte) 0xd1;
+  static final int HEADER_BYTES = 5;
 
-  /** As {@link #DIRECT}, but the result depends on the order in which java.io does its steps. */
-  static final byte DIRECT_FOR_JAVA_IO = (byte) 0xd2;
+  /** Only java.io may read it. That trusts the lengths it reads, so the head ends in a checksum. */
+  static final int FOR_JAVA_IO = 1;
 
-  /** Written by {@link JavaIo}. It has no such trailer. */
-  static final byte JAVA_IO = (byte) 0xd3;
+  /** Some object occurs twice, so the reader must remember them all. */
+  static final int REPEATS = 2;
 
-  /** As {@link #DIRECT}, and no object occurs twice, so the reader need not remember any. */
-  static final byte DIRECT_TREE = (byte) 0xd4;
+  /** The objects are followed by a list of arrays. */
+  static final int HAS_BULK = 4;
+
+  /** A constructor may change an array before the reader finds that java.io must start anew. */
+  static final int HAS_RECORDS = 8;
+
+  private static final int FLAGS = 15;
+  private static final int MARK = 0xe0;
 
   private Block() {}
 
-  /** Whether {@link GraphReader} can read a block that starts with this byte. */
-  static boolean isDirect(byte kind) {
-    return kind == DIRECT || kind == DIRECT_TREE;
+  /** Begins a block, and returns its position. */
+  static int open(Sink out) {
+    return out.claim(HEADER_BYTES);
   }
 
-  /** Adds the checksum that ends a block meant for java.io, which trusts the lengths it reads. */
-  static void seal(Sink out, int start) {
-    out.writeInt(checksum(out.bytes, start, out.size));
+  static void endHead(Sink out, int start, int flags) {
+    boolean isSealed = (flags & FOR_JAVA_IO) != 0;
+    out.bytes[start] = (byte) (MARK | flags);
+    out.view.putInt(start + 1, out.size - start + (isSealed ? Integer.BYTES : 0));
+    if (isSealed) {
+      out.writeInt(checksum(out.bytes, start, out.size));
+    }
   }
 
-  /** The objects of a block, in the plain stream protocol. The block is not changed. */
-  static Source plainStream(byte[] bytes, int position, int length) {
-    Source in = new Source(bytes, position, length);
-    byte kind = in.readByte();
-    if (!isDirect(kind)) {
-      Source.require((kind == JAVA_IO || kind == DIRECT_FOR_JAVA_IO) && in.available() >= 4);
-      in.limit -= 4;
-      Source.require(in.view.getInt(in.limit) == checksum(bytes, position, in.limit));
+  static int flags(byte first) {
+    Source.require((first & ~FLAGS) == (byte) MARK);
+    return first & FLAGS;
+  }
+
+  /** Leaves only the objects and any list of arrays in the source, and returns the flags. */
+  static int enter(Source in) {
+    int start = in.take(HEADER_BYTES);
+    int flags = flags(in.bytes[start]);
+    int head = in.view.getInt(start + 1);
+    Source.require(head >= HEADER_BYTES && head <= in.limit - start);
+    in.limit = start + head;
+    if ((flags & FOR_JAVA_IO) != 0) {
+      Source.require(in.cutInt() == checksum(in.bytes, start, in.limit));
     }
-    if (kind == JAVA_IO) {
-      return in;
-    }
-    Source copy = new Source(Arrays.copyOfRange(bytes, position, in.limit), 1, in.available());
-    PrimitiveArrays.restoreByteOrder(copy);
-    return copy;
+    return flags;
   }
 
   private static int checksum(byte[] bytes, int from, int to) {

@@ -7,7 +7,6 @@ import static java.io.ObjectStreamConstants.TC_ENUM;
 import static java.io.ObjectStreamConstants.TC_OBJECT;
 
 import java.io.IOException;
-import java.nio.ByteBuffer;
 
 /** How the instances of one class are written, worked out once. */
 final class ClassLayout {
@@ -81,9 +80,6 @@ final class ClassLayout {
   final byte[] descriptor;
   final int descriptorHandles;
 
-  /** The descriptor in eights of bytes, for comparing. The last word overlaps the one before. */
-  final long[] descriptorWords;
-
   /** The primitive type of a box or a primitive array. */
   final char code;
 
@@ -107,7 +103,6 @@ final class ClassLayout {
     tag = 0;
     descriptor = new byte[0];
     descriptorHandles = 0;
-    descriptorWords = null;
     code = 0;
     width = 0;
     fields = null;
@@ -125,11 +120,6 @@ final class ClassLayout {
     this.container = container;
     descriptor = built.finish();
     descriptorHandles = built.handles;
-    descriptorWords = new long[descriptor.length / 8 + 1];
-    for (int i = 0; i < descriptorWords.length; i++) {
-      descriptorWords[i] =
-          ByteBuffer.wrap(descriptor).getLong(Math.min(8 * i, descriptor.length - 8));
-    }
     if (kind == ENUM) {
       tag = TC_ENUM;
     } else {
@@ -139,6 +129,11 @@ final class ClassLayout {
 
   boolean isFlat() {
     return fields != null && fields.isFlat;
+  }
+
+  /** Whether instances are part of a block's {@link Bulk}. */
+  boolean isBulk() {
+    return kind == PRIMITIVE_ARRAY && code != 'Z';
   }
 
   static ClassLayout of(Class<?> type) {

@@ -3,7 +3,6 @@ package mpi.internal.objects;
 import static java.io.ObjectStreamConstants.TC_CLASSDESC;
 import static java.io.ObjectStreamConstants.TC_LONGSTRING;
 import static java.io.ObjectStreamConstants.TC_NULL;
-import static java.io.ObjectStreamConstants.TC_OBJECT;
 import static java.io.ObjectStreamConstants.TC_REFERENCE;
 import static java.io.ObjectStreamConstants.TC_STRING;
 import static java.io.ObjectStreamConstants.baseWireHandle;
@@ -14,8 +13,8 @@ import java.lang.reflect.Array;
 import java.util.Arrays;
 
 /**
- * Reads one {@linkplain Block#isDirect direct} block without java.io and without recursion. It
- * gives up if there is a serial filter, or if a class here is not the sender's.
+ * Reads one block that was {@linkplain Source#enter entered}, without java.io and without
+ * recursion. It gives up if there is a serial filter, or if a class here is not the sender's.
  */
 final class GraphReader {
   /** In place of a value: the top frame will give it, or the reader has given up. */
@@ -40,8 +39,7 @@ final class GraphReader {
 
   GraphReader(Source in) {
     this.in = in;
-    repeats = in.readByte() != Block.DIRECT_TREE;
-    PrimitiveArrays.cutTrailer(in);
+    repeats = (in.flags & Block.REPEATS) != 0;
     itemsAllowed = in.available();
     handles = new Object[repeats ? 8 + Math.min(in.available() >> 3, 2048) : 4];
   }
@@ -77,8 +75,8 @@ final class GraphReader {
       }
       if (value != PENDING) {
         values[filled++] = value;
-        if (filled < values.length && latest != null && latest.isFlat()) {
-          filled = readFlatObjects(values, filled);
+        if (filled < values.length) {
+          filled = readRun(values, filled);
         }
       }
     }
@@ -158,7 +156,8 @@ final class GraphReader {
       case ClassLayout.ENUM:
         return readEnum(layout.type);
       case ClassLayout.PRIMITIVE_ARRAY:
-        return note(PrimitiveArrays.read(layout, in));
+        Source.require(!layout.isBulk() || in.bulk != null);
+        return note(layout.isBulk() ? in.bulk.take(layout.code) : readBooleans());
       case ClassLayout.OBJECT_ARRAY:
         Object array = Array.newInstance(layout.type.getComponentType(), readSize(1));
         return push(layout, note(array), (Object[]) array, 0);
@@ -172,6 +171,16 @@ final class GraphReader {
         Object[] values = new Object[layout.fields.size()];
         return push(layout, note(null), values, layout.fields.segments[0].readBoxed(values, in));
     }
+  }
+
+  private boolean[] readBooleans() {
+    int length = in.readInt();
+    int at = in.take(length);
+    boolean[] values = new boolean[length];
+    for (int i = 0; i < length; i++) {
+      values[i] = Primitives.getBoolean(in.view, at + i);
+    }
+    return values;
   }
 
   private ClassLayout readClass() throws ReflectiveOperationException {
@@ -271,13 +280,28 @@ final class GraphReader {
       return frame.instance;
     }
     items[frame.next] = value;
-    boolean isFlat = latest != null && latest.isFlat();
-    frame.next =
-        isFlat ? readFlatObjects(items, frame.next + 1) : readLeaves(items, frame.next + 1);
+    frame.next = readRun(items, frame.next + 1);
     return frame.next < items.length ? PENDING : finishItems(frame);
   }
 
-  /** Reads a run of nulls, strings and boxes of the latest class, and returns where it ends. */
+  /** Reads items in a tight loop for as long as they are like the last, and returns where. */
+  private int readRun(Object[] items, int from) throws Throwable {
+    if (latest != null && latest.isFlat()) {
+      return readFlatObjects(items, from);
+    }
+    return latest != null && latest.isBulk() ? readArrays(items, from) : readLeaves(items, from);
+  }
+
+  /** A run of primitive arrays of the latest class. */
+  private int readArrays(Object[] items, int from) {
+    int next = from;
+    for (; next < items.length && skipLatestClass(); next++) {
+      items[next] = note(in.bulk.take(latest.code));
+    }
+    return next;
+  }
+
+  /** A run of nulls, strings and boxes of the latest class. */
   private int readLeaves(Object[] items, int from) {
     ClassLayout box = latest != null && latest.kind == ClassLayout.BOX ? latest : null;
     int next = from;
@@ -296,7 +320,7 @@ final class GraphReader {
     return next;
   }
 
-  /** Reads a run of objects of the latest class, which is flat, and returns where it ends. */
+  /** A run of objects of the latest class, which is flat. */
   private int readFlatObjects(Object[] items, int from) throws Throwable {
     FieldTable fields = latest.fields;
     Segment[] segments = fields.segments;
@@ -318,7 +342,7 @@ final class GraphReader {
     int at = in.position;
     boolean isNext =
         in.limit - at >= 6
-            && in.view.getShort(at) == (TC_OBJECT << 8 | TC_REFERENCE)
+            && in.view.getShort(at) == (latest.tag << Byte.SIZE | TC_REFERENCE)
             && in.view.getInt(at + 2) == latestHandle;
     if (isNext) {
       in.position = at + 6;

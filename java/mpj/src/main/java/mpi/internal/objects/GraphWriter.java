@@ -4,6 +4,8 @@ import static java.io.ObjectStreamConstants.TC_NULL;
 import static java.io.ObjectStreamConstants.TC_REFERENCE;
 import static java.io.ObjectStreamConstants.baseWireHandle;
 
+import java.lang.reflect.Array;
+
 /**
  * Writes one block without java.io and without recursion. It runs no code of the user's, so giving
  * up half way has no effect.
@@ -21,7 +23,8 @@ final class GraphWriter {
   private final Handles handles;
   private int nextHandle = baseWireHandle;
   private Frame top;
-  private PrimitiveArrays arrays;
+  private BulkWriter bulk;
+  private int flags;
   private boolean gaveUp;
 
   // Where a block has a cycle, java.io's order of steps decides what unfinished state a hashCode
@@ -50,14 +53,14 @@ final class GraphWriter {
 
   /** Appends a block of one string, which needs no handles. */
   static void writeLoneString(String text, Sink out) {
-    out.write(Block.DIRECT_TREE);
+    int start = Block.open(out);
     Strings.write(text, out);
-    out.writeInt(0);
+    Block.endHead(out, start, 0);
   }
 
   /** Appends the block. Returns false, leaving a part of it, if the objects need java.io. */
   boolean writeBlock(Object[] values, int offset, int count) throws Throwable {
-    out.write(Block.DIRECT_TREE);
+    Block.open(out);
     int next = offset;
     // One call of each step, and no recursion: the JIT then compiles this quickly.
     while (top != null || next < offset + count) {
@@ -68,19 +71,20 @@ final class GraphWriter {
       if (gaveUp) {
         return false;
       }
-      if (top == null && next < offset + count && latest != null && latest.isFlat()) {
-        next = writeFlatObjects(values, next, offset + count);
+      if (top == null && next < offset + count) {
+        next = writeRun(values, next, offset + count);
       }
     }
     handles.noteSize();
-    if (arrays == null) {
-      out.writeInt(0);
-    } else {
-      arrays.writeTrailer(out);
-    }
     if (sortsUserObjects || (hasCycle && looksInsideObjects)) {
-      out.bytes[start] = Block.DIRECT_FOR_JAVA_IO;
-      Block.seal(out, start);
+      flags |= Block.FOR_JAVA_IO;
+    }
+    if (bulk == null) {
+      Block.endHead(out, start, flags);
+    } else {
+      bulk.writeList(out);
+      Block.endHead(out, start, flags | Block.HAS_BULK);
+      bulk.writeElements(out, start);
     }
     return true;
   }
@@ -105,7 +109,7 @@ final class GraphWriter {
       Primitives.put(layout.code, value, out.view, data);
       hash = Primitives.hash(value);
     } else {
-      hash = PrimitiveArrays.hash(value);
+      hash = Primitives.hashOfEnds(value);
     }
     int entry = handles.findOrAdd(value, hash, nextHandle);
     if (entry >= 0) {
@@ -134,27 +138,39 @@ final class GraphWriter {
       return false;
     }
     String text = (String) value;
-    int mark = out.size;
-    // A short string is hashed as it is written, and taken back if it was written before.
-    int hash = text.length() <= SHORT_STRING ? Strings.writeShort(text, out) : Handles.NO_HASH;
-    int entry = handles.findOrAdd(text, hash, nextHandle);
-    if (entry >= 0) {
-      out.size = mark;
-      writeRepeated(handles.numbers[entry]);
-    } else {
-      nextHandle++;
-      if (out.size == mark) {
-        Strings.write(text, out);
-      }
+    int hash = text.length() <= SHORT_STRING ? text.hashCode() : Handles.NO_HASH;
+    if (isNew(text, hash)) {
+      Strings.write(text, out);
     }
     return true;
   }
 
-  /** Writes a run of nulls, strings and boxes of the latest class, and returns where it ends. */
-  private int writeLeaves(Object[] items, int from) {
-    ClassLayout box = latest.kind == ClassLayout.BOX ? latest : null;
+  /** Gives an object that has no references the next handle, or else writes the one that it has. */
+  private boolean isNew(Object leaf, int hash) {
+    int entry = handles.findOrAdd(leaf, hash, nextHandle);
+    if (entry >= 0) {
+      writeRepeated(handles.numbers[entry]);
+      return false;
+    }
+    nextHandle++;
+    return true;
+  }
+
+  /** Writes items in a tight loop for as long as they are like the last, and returns where. */
+  private int writeRun(Object[] items, int from, int to) throws Throwable {
+    if (latest != null && latest.isFlat()) {
+      return writeFlatObjects(items, from, to);
+    }
+    return latest != null && latest.isBulk()
+        ? writeArrays(items, from, to)
+        : writeLeaves(items, from, to);
+  }
+
+  /** A run of nulls, strings and boxes of the latest class. */
+  private int writeLeaves(Object[] items, int from, int to) {
+    ClassLayout box = latest != null && latest.kind == ClassLayout.BOX ? latest : null;
     int next = from;
-    for (; next < items.length; next++) {
+    for (; next < to; next++) {
       Object item = items[next];
       if (writeIfSimple(item)) {
         continue;
@@ -162,11 +178,7 @@ final class GraphWriter {
       if (box == null || item.getClass() != box.type) {
         break;
       }
-      int entry = handles.findOrAdd(item, Primitives.hash(item), nextHandle);
-      if (entry >= 0) {
-        writeRepeated(handles.numbers[entry]);
-      } else {
-        nextHandle++;
+      if (isNew(item, Primitives.hash(item))) {
         int at = writeLatestClass(box.width);
         Primitives.put(box.code, item, out.view, at);
       }
@@ -174,7 +186,22 @@ final class GraphWriter {
     return next;
   }
 
-  /** Writes a run of objects of the latest class, which is flat, and returns where it ends. */
+  /** A run of primitive arrays of the latest class. */
+  private int writeArrays(Object[] items, int from, int to) {
+    int next = from;
+    for (; next < to; next++) {
+      Object item = items[next];
+      if (item == null || item.getClass() != latest.type) {
+        break;
+      }
+      if (isNew(item, Primitives.hashOfEnds(item))) {
+        writeBulk(latest, item, writeLatestClass(Integer.BYTES));
+      }
+    }
+    return next;
+  }
+
+  /** A run of objects of the latest class, which is flat. */
   private int writeFlatObjects(Object[] items, int from, int to) throws Throwable {
     Class<?> type = latest.type;
     Segment[] segments = latest.fields.segments;
@@ -221,7 +248,7 @@ final class GraphWriter {
   }
 
   private void writeRepeated(int handle) {
-    out.bytes[start] = Block.DIRECT;
+    flags |= Block.REPEATS;
     int at = out.claim(5);
     out.bytes[at] = TC_REFERENCE;
     out.view.putInt(at + 1, handle);
@@ -234,10 +261,11 @@ final class GraphWriter {
         Strings.write(((Enum<?>) value).name(), out);
         break;
       case ClassLayout.PRIMITIVE_ARRAY:
-        if (arrays == null) {
-          arrays = new PrimitiveArrays();
+        if (layout.isBulk()) {
+          writeBulk(layout, value, out.claim(Integer.BYTES));
+        } else {
+          writeBooleans((boolean[]) value);
         }
-        arrays.write(layout.code, value, out, start);
         break;
       case ClassLayout.OBJECT_ARRAY:
         out.writeInt(((Object[]) value).length);
@@ -254,6 +282,24 @@ final class GraphWriter {
         break;
       default:
         gaveUp = true;
+    }
+  }
+
+  /** Writes only the array's length, at a position that was claimed. */
+  private void writeBulk(ClassLayout layout, Object array, int at) {
+    if (bulk == null) {
+      bulk = new BulkWriter();
+    }
+    int length = Array.getLength(array);
+    out.view.putInt(at, length);
+    bulk.add(layout, array, length, out.size - start);
+  }
+
+  private void writeBooleans(boolean[] values) {
+    out.writeInt(values.length);
+    int at = out.claim(values.length);
+    for (boolean value : values) {
+      Primitives.putBoolean(out.view, at++, value);
     }
   }
 
@@ -282,10 +328,8 @@ final class GraphWriter {
   /** Also claims this many bytes after it, and returns their position. */
   private int writeLatestClass(int more) {
     int at = out.claim(6 + more);
-    byte[] bytes = out.bytes;
-    bytes[at] = latest.tag;
-    bytes[at + 1] = TC_REFERENCE;
-    Primitives.putBits(Integer.BYTES, latestHandle, bytes, at + 2);
+    out.view.putShort(at, (short) (latest.tag << Byte.SIZE | TC_REFERENCE));
+    out.view.putInt(at + 2, latestHandle);
     return at + 6;
   }
 
@@ -293,6 +337,7 @@ final class GraphWriter {
     latest = layout;
     latestHandle = nextHandle;
     nextHandle += layout.descriptorHandles;
+    flags |= layout.kind == ClassLayout.RECORD ? Block.HAS_RECORDS : 0;
     out.write(layout.tag);
     out.write(layout.descriptor, 0, layout.descriptor.length);
     return layout;
@@ -335,10 +380,7 @@ final class GraphWriter {
         return reference;
       }
     } else {
-      int next =
-          latest.isFlat()
-              ? writeFlatObjects(items, frame.next, items.length)
-              : writeLeaves(items, frame.next);
+      int next = writeRun(items, frame.next, items.length);
       if (next < items.length) {
         frame.next = next + 1;
         return items[next];

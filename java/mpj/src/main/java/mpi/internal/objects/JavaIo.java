@@ -6,6 +6,7 @@ import java.io.ObjectOutputStream;
 import java.io.ObjectStreamClass;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /** Writes and reads blocks with java.io, on a deeper stack if the caller's overflows. */
@@ -27,8 +28,9 @@ final class JavaIo {
     }
   }
 
-  static void read(byte[] bytes, int position, int length, Object[] values) throws Throwable {
-    Reading reading = new Reading(Block.plainStream(bytes, position, length), values);
+  static void read(Source stream, Object[] values) throws Throwable {
+    int length = stream.available();
+    Reading reading = new Reading(stream, values);
     // A level of nesting takes six bytes of the block or more, and about 1 KiB of stack at most.
     Throwable thrown = reading.attempt(Math.min(MAX_STACK, (16L << 20) + 256L * length));
     if (thrown != null) {
@@ -61,14 +63,14 @@ final class JavaIo {
 
     @Override
     void work() throws IOException {
-      out.write(Block.JAVA_IO);
+      Block.open(out);
       ObjectOutputStream stream = new Output(out);
       for (int i = 0; i < count; i++) {
         index = i;
         stream.writeObject(values[offset + i]);
       }
       stream.flush();
-      Block.seal(out, start);
+      Block.endHead(out, start, Block.FOR_JAVA_IO);
     }
   }
 
@@ -85,7 +87,9 @@ final class JavaIo {
 
     @Override
     void detach() {
-      in = new Source(Arrays.copyOfRange(in.bytes, start, in.limit), 0, in.limit - start);
+      in =
+          new Source(
+              ByteBuffer.wrap(Arrays.copyOfRange(in.bytes, start, in.limit)), 0, in.limit - start);
     }
 
     @Override
@@ -104,7 +108,7 @@ final class JavaIo {
 
     @Override
     protected void writeStreamHeader() {
-      // The block's first byte stands for it.
+      // The block's header stands for it.
     }
   }
 
@@ -115,7 +119,7 @@ final class JavaIo {
 
     @Override
     protected void readStreamHeader() {
-      // The block's first byte stands for it.
+      // The block's header stands for it.
     }
 
     @Override

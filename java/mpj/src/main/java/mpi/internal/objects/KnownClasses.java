@@ -3,6 +3,7 @@ package mpi.internal.objects;
 import static java.io.ObjectStreamConstants.TC_STRING;
 
 import java.lang.ref.WeakReference;
+import java.nio.ByteBuffer;
 
 /** Recognizes the class descriptions in a block, without keeping any class or loader alive. */
 final class KnownClasses {
@@ -58,18 +59,13 @@ final class KnownClasses {
 
   private static boolean skipIfEqual(ClassLayout layout, Source in) {
     int length = layout.descriptor.length;
-    if (length > in.available()) {
-      return false;
-    }
-    long[] words = layout.descriptorWords;
-    int last = words.length - 1;
-    long difference = words[last] ^ in.view.getLong(in.position + length - Long.BYTES);
-    for (int i = 0; i < last; i++) {
-      difference |= words[i] ^ in.view.getLong(in.position + i * Long.BYTES);
-    }
-    if (difference == 0) {
+    boolean isEqual =
+        length <= in.available()
+            && ByteBuffer.wrap(in.bytes, in.position, length)
+                .equals(ByteBuffer.wrap(layout.descriptor));
+    if (isEqual) {
       in.position += length;
     }
-    return difference == 0;
+    return isEqual;
   }
 }

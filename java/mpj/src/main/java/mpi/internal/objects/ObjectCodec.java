@@ -1,6 +1,8 @@
 package mpi.internal.objects;
 
+import java.nio.ByteBuffer;
 import mpi.internal.Failure;
+import mpi.internal.Native;
 
 /**
  * Turns the objects of a message into self-contained blocks of bytes, and back, with the result
@@ -9,6 +11,9 @@ import mpi.internal.Failure;
  */
 public final class ObjectCodec {
   private static final ThreadLocal<ObjectCodec> FIRST = new ThreadLocal<>();
+
+  /** A longer block is best taken in pieces, which spares its arrays a copy. */
+  public static final int MOST_AT_ONCE = 16 << 10;
 
   /** A failed direct try that wrote less than this costs little beside java.io. */
   private static final int CHEAP_TRY_BYTES = 512;
@@ -54,14 +59,29 @@ public final class ObjectCodec {
     out.size = 0;
   }
 
-  /** The encoded blocks. Each {@link #encode} may replace the array. */
+  /** Lets the blocks refer to long arrays instead of copying them. See {@link #parts}. */
+  public void allowLending() {
+    out.mayLend = true;
+  }
+
+  /** The encoded blocks if any array was lent, as {@link Native#IN_PARTS} has them, or null. */
+  public Object[] parts() {
+    return out.parts == null ? null : out.parts.finish();
+  }
+
+  /** The encoded blocks, but for what was lent. Each {@link #encode} may replace the array. */
   public byte[] bytes() {
     return out.bytes;
   }
 
+  /** How much of {@link #bytes} is in use. */
+  public int used() {
+    return out.size;
+  }
+
   /** The total length of the encoded blocks. */
   public int size() {
-    return out.size;
+    return out.parts == null ? out.size : out.parts.length();
   }
 
   /** The array of {@link #bytes}, grown to at least this length. Encoded blocks are kept. */
@@ -77,19 +97,19 @@ public final class ObjectCodec {
   }
 
   /**
-   * Appends one block, or nothing if it fails, and returns its length. Error messages call {@code
-   * values[offset]} {@code bufferName[firstIndex]}, or just {@code bufferName} if the index is -1.
+   * Appends one block, and returns its length. Error messages call {@code values[offset]} {@code
+   * bufferName[firstIndex]}, or just {@code bufferName} if the index is -1.
    */
   public int encode(Object[] values, int offset, int count, String bufferName, int firstIndex) {
     int start = out.size;
+    int before = size();
     try {
       if (count > 0 && !writeDirectly(values, offset, count)) {
         out.size = start;
         JavaIo.write(out, values, offset, count, bufferName, firstIndex);
       }
-      return out.size - start;
+      return size() - before;
     } catch (Throwable e) {
-      out.size = start;
       throw Failures.ofSending(e, null, bufferName);
     }
   }
@@ -126,25 +146,28 @@ public final class ObjectCodec {
     return written;
   }
 
+  /** A block that starts at this position, and has at most this length. */
+  public Source source(byte[] bytes, int position, int length) {
+    return new Source(bytes == out.bytes ? out.view : ByteBuffer.wrap(bytes), position, length);
+  }
+
+  /** Takes a block in pieces. That uses the array after the encoded blocks, and may replace it. */
+  public Arrival arrival() {
+    return new Arrival(out);
+  }
+
   /** Stores all {@code count} objects of a block, or none. The sender is -1 if unknown. */
-  public void decode(
-      byte[] block,
-      int position,
-      int length,
-      Object[] into,
-      int offset,
-      int count,
-      int senderRank) {
+  public static void decode(Source in, Object[] into, int offset, int count, int senderRank) {
     if (count == 0) {
       return;
     }
     Object[] values;
     try {
-      Source in = new Source(block, position, length);
-      Source.require(position >= 0 && count <= length && length <= block.length - position);
+      in.enter();
+      Source.require(count <= in.available());
       values = new Object[count];
-      if (!Block.isDirect(block[position]) || !readDirectly(in, values)) {
-        JavaIo.read(block, position, length, values);
+      if ((in.flags & Block.FOR_JAVA_IO) != 0 || !readDirectly(in, values)) {
+        JavaIo.read(in.plainStream(), values);
       }
     } catch (Throwable e) {
       throw Failures.ofReceiving(e, senderRank);

@@ -99,6 +99,19 @@ final class Primitives {
     return box instanceof Integer ? (Integer) box : box.hashCode();
   }
 
+  /** A hash from both ends of the commonest arrays. */
+  static int hashOfEnds(Object value) {
+    if (value instanceof double[] && ((double[]) value).length > 0) {
+      double[] row = (double[]) value;
+      return 31 * Double.hashCode(row[0]) + Double.hashCode(row[row.length - 1]);
+    }
+    if (value instanceof int[] && ((int[]) value).length > 0) {
+      int[] row = (int[]) value;
+      return 31 * row[0] + row[row.length - 1];
+    }
+    return Handles.NO_HASH;
+  }
+
   /** Writes the low bytes of a number, big-endian. */
   static void putBits(int width, long bits, byte[] bytes, int at) {
     for (int i = 0; i < width; i++) {

@@ -8,7 +8,7 @@ import mpi.internal.Failure;
 /** A growing array of bytes that is reused from one message to the next. Numbers are big-endian. */
 final class Sink extends OutputStream {
   private static final int MAX_LENGTH = Integer.MAX_VALUE - 8;
-  private static final int FIRST_LENGTH = 8192;
+  private static final int FIRST_LENGTH = ObjectCodec.MOST_AT_ONCE;
 
   /** Between messages, the garbage collector may take a longer array than this. */
   private static final int KEPT_LENGTH = 1 << 20;
@@ -16,6 +16,12 @@ final class Sink extends OutputStream {
   byte[] bytes;
   ByteBuffer view;
   int size;
+
+  /** Whether the bytes may be {@link #parts}, rather than all in the array. */
+  boolean mayLend;
+
+  /** Null while nothing is lent. */
+  Parts parts;
 
   private byte[] small;
   private SoftReference<byte[]> large;
@@ -39,6 +45,8 @@ final class Sink extends OutputStream {
   /** Forgets the content, and loosens the hold on a large array. */
   void clear() {
     size = 0;
+    mayLend = false;
+    parts = null;
     if (bytes != small) {
       if (large == null || large.get() != bytes) {
         large = new SoftReference<>(bytes);
@@ -61,12 +69,24 @@ final class Sink extends OutputStream {
     return claim((int) Math.min(length, Integer.MAX_VALUE));
   }
 
-  void grow(long needed) {
-    if (needed > MAX_LENGTH) {
+  Parts parts(int expected) {
+    if (parts == null) {
+      parts = new Parts(this, expected);
+    }
+    return parts;
+  }
+
+  /** Returns a length that one call can take. */
+  static int limit(long length) {
+    if (length > MAX_LENGTH) {
       throw new Failure(
           "the objects take more than 2 GiB, which is the limit of one call. Send them in parts");
     }
-    int length = (int) Math.min(MAX_LENGTH, Math.max(needed + 64, 2L * bytes.length));
+    return (int) length;
+  }
+
+  void grow(long needed) {
+    int length = (int) Math.min(MAX_LENGTH, Math.max(limit(needed) + 64L, 2L * bytes.length));
     byte[] longer;
     try {
       longer = new byte[length];

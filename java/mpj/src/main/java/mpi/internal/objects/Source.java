@@ -3,8 +3,8 @@ package mpi.internal.objects;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 
-/** Reads a range of an array of bytes. Numbers are big-endian. */
-final class Source extends InputStream {
+/** Reads a block in an array of bytes. Numbers are big-endian. */
+public final class Source extends InputStream {
   /** The bytes are not what the encoder writes. */
   static final class Damaged extends RuntimeException {
     private static final long serialVersionUID = 1L;
@@ -15,11 +15,62 @@ final class Source extends InputStream {
   int position;
   int limit;
 
-  Source(byte[] bytes, int position, int length) {
-    this.bytes = bytes;
-    this.view = ByteBuffer.wrap(bytes);
+  int flags;
+
+  /** Null if the block has none, or was not entered. */
+  Bulk bulk;
+
+  private final int start;
+  private final int end;
+
+  /** The bytes may go on after the block. */
+  Source(ByteBuffer view, int position, int length) {
+    this.bytes = view.array();
+    this.view = view;
     this.position = position;
     this.limit = position + length;
+    start = position;
+    end = limit;
+  }
+
+  /** Moves to the objects of a block whose elements will be given to its {@link #bulk}. */
+  void enterHead(int room) {
+    flags = Block.enter(this);
+    bulk = new Bulk(this, room);
+  }
+
+  /** Moves to the objects, with all arrays made. */
+  void enter() {
+    if (bulk == null) {
+      flags = Block.enter(this);
+      if ((flags & Block.HAS_BULK) != 0) {
+        makeArrays();
+      }
+    }
+    require(bulk == null || bulk.isFull());
+  }
+
+  private void makeArrays() {
+    long head = Bulk.padded(view.getInt(start + 1));
+    require(head <= end - start);
+    int elements = start + (int) head;
+    bulk = new Bulk(this, end - elements);
+    bulk.fill(view.duplicate(), elements);
+  }
+
+  /** The objects of a block that was entered, for java.io. */
+  Source plainStream() {
+    if (bulk == null) {
+      position = start + Block.HEADER_BYTES;
+      return this;
+    }
+    if ((flags & (Block.HAS_RECORDS | Block.FOR_JAVA_IO)) == Block.HAS_RECORDS) {
+      position = start;
+      limit = end;
+      bulk = null;
+      enter();
+    }
+    return bulk.plainStream();
   }
 
   static void require(boolean condition) {
@@ -48,7 +99,14 @@ final class Source extends InputStream {
   }
 
   int readInt() {
-    return (int) Primitives.getBits(Integer.BYTES, bytes, take(Integer.BYTES));
+    return view.getInt(take(Integer.BYTES));
+  }
+
+  /** Reads the last int, and ends the source before it. */
+  int cutInt() {
+    require(available() >= Integer.BYTES);
+    limit -= Integer.BYTES;
+    return view.getInt(limit);
   }
 
   void expect(int value) {

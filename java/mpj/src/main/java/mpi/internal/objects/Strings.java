@@ -16,28 +16,6 @@ final class Strings {
 
   private Strings() {}
 
-  /** Writes a string of a few chars if they are all ASCII, and returns a hash either way. */
-  static int writeShort(String text, Sink out) {
-    int chars = text.length();
-    int start = out.claim(3 + chars);
-    byte[] bytes = out.bytes;
-    int seen = 0;
-    int hash = 1;
-    for (int i = 0; i < chars; i++) {
-      char c = text.charAt(i);
-      seen |= c | (c - 1);
-      hash = 31 * hash + c;
-      bytes[start + 3 + i] = (byte) c;
-    }
-    bytes[start] = TC_STRING;
-    bytes[start + 1] = 0;
-    bytes[start + 2] = (byte) chars;
-    if ((seen & ~0x7f) != 0) {
-      out.size = start;
-    }
-    return hash;
-  }
-
   static void write(String text, Sink out) {
     int chars = text.length();
     if (chars <= MAX_SHORT_LENGTH) {
@@ -46,10 +24,11 @@ final class Strings {
       int seen = 0;
       for (int i = 0; i < chars; i++) {
         char c = text.charAt(i);
-        seen |= c | (c - 1);
+        seen |= c;
         bytes[start + 3 + i] = (byte) c;
       }
-      if ((seen & ~0x7f) == 0) {
+      // A zero may stay one byte, which DataInput specifies that readers take.
+      if (seen < 0x80) {
         bytes[start] = TC_STRING;
         bytes[start + 1] = (byte) (chars >> 8);
         bytes[start + 2] = (byte) chars;

@@ -12,7 +12,7 @@ import mpi.tests.suite.Check;
 import mpi.tests.suite.Checks;
 import mpi.tests.suite.Expect;
 
-/** Collectives whose objects outgrow the array that a thread keeps for them, and then fit it. */
+/** Collectives whose objects fit the places that a thread keeps for them, or do not. */
 public final class GrowingObjects extends Checks {
   private static final Op JOIN =
       new Op(
@@ -43,10 +43,10 @@ public final class GrowingObjects extends Checks {
     return String.join("", texts(ranks, from -> text(from, to, length)));
   }
 
-  /** A new thread has a short array. Depending on the length, no block fits it or some do. */
+  /** Depending on the length, all blocks fit, or the first ranks' do, or none. */
   private static void forLengths(IntConsumer call) {
-    for (int length : new int[] {3000, 20_000}) {
-      inThreads(1, thread -> call.andThen(call).accept(length));
+    for (int length : new int[] {3000, 16_300, 40_000}) {
+      call.accept(length);
     }
   }
 
