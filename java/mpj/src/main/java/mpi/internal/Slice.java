@@ -49,7 +49,10 @@ final class Slice {
     this.buf = buf;
     this.shape = Check.notNull(shape, role.datatype);
     this.type = shape.type;
-    if (buf != null && buf.getClass() == BaseType.arrayClass(type)) {
+    if (type == Native.OBJECT && buf instanceof Object[]) {
+      data = buf;
+      capacity = ((Object[]) buf).length;
+    } else if (buf != null && buf.getClass() == BaseType.arrayClass(type)) {
       useArray(buf);
     } else {
       resolve();
@@ -315,9 +318,7 @@ final class Slice {
   }
 
   private void resolveObjects() {
-    if (buf instanceof Object[]) {
-      useArray(buf);
-    } else if (buf instanceof List) {
+    if (buf instanceof List) {
       elements = new ListElements((List<?>) buf, role.buffer);
       capacity = role.written ? Integer.MAX_VALUE : ((List<?>) buf).size();
     } else if (buf.getClass().isArray()) {

@@ -15,7 +15,7 @@ public final class SameAsJavaIo {
   public static void main(String[] args) throws Throwable {
     long first = Long.parseLong(args[0]);
     int seeds = Integer.parseInt(args[1]);
-    int[] blocksWithFlag = new int[4];
+    int[] blocksWithFlag = new int[5];
     for (long seed = first; seed < first + seeds; seed++) {
       if (seed == first + seeds / 2) {
         changeToMethodHandles();
@@ -28,8 +28,10 @@ public final class SameAsJavaIo {
       }
     }
     String counts = Arrays.toString(blocksWithFlag);
-    for (int bit = 0; bit < (Jvm.VERSION < 16 ? 3 : 4); bit++) {
-      check(blocksWithFlag[bit] > seeds / 20, "each kind of block is tested: " + counts);
+    for (int bit = 0; bit < blocksWithFlag.length; bit++) {
+      boolean isExcused = 1 << bit == Block.HAS_RECORDS && Jvm.VERSION < 17;
+      check(
+          isExcused || blocksWithFlag[bit] > seeds / 20, "each kind of block is tested: " + counts);
     }
     check(blocksWithFlag[0] < seeds / 2, "most are direct: " + counts);
     for (Class<?> type : Samples.class.getDeclaredClasses()) {

@@ -25,7 +25,10 @@ final class Block {
   /** A constructor may change an array before the reader finds that java.io must start anew. */
   static final int HAS_RECORDS = 8;
 
-  private static final int FLAGS = 15;
+  /** See {@link Lone}. Such a block has no other flag. */
+  static final int LONE = 16;
+
+  private static final int FLAGS = 31;
   private static final int MARK = 0xe0;
 
   private Block() {}

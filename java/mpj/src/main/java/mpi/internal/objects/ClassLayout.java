@@ -7,6 +7,7 @@ import static java.io.ObjectStreamConstants.TC_ENUM;
 import static java.io.ObjectStreamConstants.TC_OBJECT;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 
 /** How the instances of one class are written, worked out once. */
 final class ClassLayout {
@@ -80,6 +81,9 @@ final class ClassLayout {
   final byte[] descriptor;
   final int descriptorHandles;
 
+  /** For comparing, which a buffer does many bytes at a time. */
+  final ByteBuffer descriptorView;
+
   /** The primitive type of a box or a primitive array. */
   final char code;
 
@@ -103,6 +107,7 @@ final class ClassLayout {
     tag = 0;
     descriptor = new byte[0];
     descriptorHandles = 0;
+    descriptorView = null;
     code = 0;
     width = 0;
     fields = null;
@@ -120,6 +125,7 @@ final class ClassLayout {
     this.container = container;
     descriptor = built.finish();
     descriptorHandles = built.handles;
+    descriptorView = ByteBuffer.wrap(descriptor);
     if (kind == ENUM) {
       tag = TC_ENUM;
     } else {
@@ -134,6 +140,13 @@ final class ClassLayout {
   /** Whether instances are part of a block's {@link Bulk}. */
   boolean isBulk() {
     return kind == PRIMITIVE_ARRAY && code != 'Z';
+  }
+
+  /** Writes the tag of an instance, and the descriptor. */
+  void describe(Sink out) {
+    int at = out.claim(1 + descriptor.length);
+    out.bytes[at] = tag;
+    System.arraycopy(descriptor, 0, out.bytes, at + 1, descriptor.length);
   }
 
   static ClassLayout of(Class<?> type) {

@@ -51,13 +51,6 @@ final class GraphWriter {
     this.handles = new Handles(tables);
   }
 
-  /** Appends a block of one string, which needs no handles. */
-  static void writeLoneString(String text, Sink out) {
-    int start = Block.open(out);
-    Strings.write(text, out);
-    Block.endHead(out, start, 0);
-  }
-
   /** Appends the block. Returns false, leaving a part of it, if the objects need java.io. */
   boolean writeBlock(Object[] values, int offset, int count) throws Throwable {
     Block.open(out);
@@ -338,8 +331,7 @@ final class GraphWriter {
     latestHandle = nextHandle;
     nextHandle += layout.descriptorHandles;
     flags |= layout.kind == ClassLayout.RECORD ? Block.HAS_RECORDS : 0;
-    out.write(layout.tag);
-    out.write(layout.descriptor, 0, layout.descriptor.length);
+    layout.describe(out);
     return layout;
   }
 

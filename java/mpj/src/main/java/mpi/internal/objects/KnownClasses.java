@@ -3,7 +3,6 @@ package mpi.internal.objects;
 import static java.io.ObjectStreamConstants.TC_STRING;
 
 import java.lang.ref.WeakReference;
-import java.nio.ByteBuffer;
 
 /** Recognizes the class descriptions in a block, without keeping any class or loader alive. */
 final class KnownClasses {
@@ -59,10 +58,12 @@ final class KnownClasses {
 
   private static boolean skipIfEqual(ClassLayout layout, Source in) {
     int length = layout.descriptor.length;
-    boolean isEqual =
-        length <= in.available()
-            && ByteBuffer.wrap(in.bytes, in.position, length)
-                .equals(ByteBuffer.wrap(layout.descriptor));
+    if (length > in.available()) {
+      return false;
+    }
+    in.view.limit(in.position + length).position(in.position);
+    boolean isEqual = in.view.equals(layout.descriptorView);
+    in.view.clear();
     if (isEqual) {
       in.position += length;
     }

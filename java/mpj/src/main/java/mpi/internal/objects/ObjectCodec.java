@@ -121,7 +121,7 @@ public final class ObjectCodec {
   private boolean writeDirectly(Object[] values, int offset, int count) throws Throwable {
     Object first = values[offset];
     if (count == 1 && first instanceof String) {
-      GraphWriter.writeLoneString((String) first, out);
+      Lone.write((String) first, out);
       return true;
     }
     ClassLayout root =
@@ -132,6 +132,9 @@ public final class ObjectCodec {
     if (root != null && root.directTriesToSkip > 0) {
       root.directTriesToSkip--;
       return false;
+    }
+    if (count == 1 && root != null && root.isFlat() && Lone.write(root, first, out)) {
+      return true;
     }
     int start = out.size;
     boolean written = new GraphWriter(out, tables, root).writeBlock(values, offset, count);
@@ -161,29 +164,39 @@ public final class ObjectCodec {
     if (count == 0) {
       return;
     }
-    Object[] values;
+    Object lone = null;
+    Object[] values = null;
     try {
       in.enter();
       Source.require(count <= in.available());
-      values = new Object[count];
-      if ((in.flags & Block.FOR_JAVA_IO) != 0 || !readDirectly(in, values)) {
-        JavaIo.read(in.plainStream(), values);
+      if (in.flags == Block.LONE && count == 1) {
+        lone = Lone.read(in);
+      }
+      if (lone == null) {
+        values = new Object[count];
+        if ((in.flags & (Block.FOR_JAVA_IO | Block.LONE)) != 0 || !readDirectly(in, values)) {
+          JavaIo.read(in.plainStream(), values);
+        }
       }
     } catch (Throwable e) {
       throw Failures.ofReceiving(e, senderRank);
     }
-    Class<?> elementType = into.getClass().getComponentType();
-    for (int i = 0; i < count; i++) {
-      Object value = values[i];
-      if (value != null && value.getClass() != elementType && !elementType.isInstance(value)) {
-        throw Failures.ofMisfit(value, i, into, senderRank);
-      }
-    }
     if (count == 1) {
-      into[offset] = values[0];
-    } else {
-      System.arraycopy(values, 0, into, offset, count);
+      into[offset] = fitting(lone == null ? values[0] : lone, 0, into, senderRank);
+      return;
     }
+    for (int i = 0; i < count; i++) {
+      fitting(values[i], i, into, senderRank);
+    }
+    System.arraycopy(values, 0, into, offset, count);
+  }
+
+  private static Object fitting(Object value, int index, Object[] into, int senderRank) {
+    Class<?> elementType = into.getClass().getComponentType();
+    if (value != null && value.getClass() != elementType && !elementType.isInstance(value)) {
+      throw Failures.ofMisfit(value, index, into, senderRank);
+    }
+    return value;
   }
 
   private static boolean readDirectly(Source in, Object[] values) throws Throwable {
