@@ -43,7 +43,7 @@ final class RandomGraph {
 
   static Object[] message(long seed) {
     RandomGraph graph = new RandomGraph(seed);
-    if (seed % 6 == 2) {
+    if (seed % 4 == 2) {
       return Arrays.copyOf(graph.run(), 1);
     }
     return seed % 16 == 15 ? graph.run() : graph.fill(new Object[1 + graph.random.nextInt(6)]);
