@@ -90,6 +90,10 @@ public final class Collectives {
   private static Operation broadcastSlice(
       Communicator comm, int flags, Object buf, int offset, int count, Shape shape, int root) {
     boolean sends = comm.rank == Check.rank(root, comm.size, "root");
+    if (flags == 0 && Shape.isPlainObjects(shape, buf, offset, count)) {
+      PlainObjects.broadcast(comm, root, (Object[]) buf, offset, count);
+      return null;
+    }
     if (Slice.isBareObject(buf, shape)) {
       // The root could send it, but all ranks run the same line, and should fail alike.
       throw Mistakes.bareReceiver(Role.RECEIVE, buf);
@@ -157,6 +161,24 @@ public final class Collectives {
     if (!plain || combiner != null) {
       Check.rank(root, comm.size, "root");
       boolean reduces = op != Native.NO_OP;
+      if (!reduces
+          && kind <= KIND
+          && (sendcount == recvcount || sendBlocks == 0 || recvBlocks == 0)
+          && suitsPlainObjects(sendShape, sendbuf, sendoffset, sendcount, sendBlocks)
+          && suitsPlainObjects(recvShape, recvbuf, recvoffset, recvcount, recvBlocks)) {
+        PlainObjects.uniform(
+            comm,
+            kind,
+            root,
+            sendBlocks == 0 ? null : (Object[]) sendbuf,
+            sendoffset,
+            sendBlocks,
+            recvBlocks == 0 ? null : (Object[]) recvbuf,
+            recvoffset,
+            recvBlocks,
+            sendBlocks == 0 ? recvcount : sendcount);
+        return null;
+      }
       return Collective.run(
           comm,
           kind,
@@ -306,6 +328,11 @@ public final class Collectives {
       return 0;
     }
     return is(kind, RECEIVES_FROM_EACH) ? comm.size : 1;
+  }
+
+  private static boolean suitsPlainObjects(
+      Shape shape, Object buf, int offset, int count, int blocks) {
+    return blocks == 0 || Shape.isPlainObjects(shape, buf, offset, (long) count * blocks);
   }
 
   private static Slice side(Role role, Object buf, int offset, int count, Shape shape, int blocks) {

@@ -78,7 +78,7 @@ public final class Shape {
   /**
    * Whether {@code buf} is an array that holds {@code count} single objects from {@code offset}.
    */
-  static boolean isPlainObjects(Shape shape, Object buf, int offset, int count) {
+  static boolean isPlainObjects(Shape shape, Object buf, int offset, long count) {
     return shape != null
         && shape.type == Native.OBJECT
         && shape.size == 1

@@ -46,11 +46,16 @@ class Sides {
     for (int i = 0; i < send.blocks; i++) {
       int start = codec.size();
       int size = i == unsent ? 0 : send.encode(i, codec);
-      if (table != null) {
-        table[3 * i] = start;
-        table[3 * i + 1] = size;
-        table[3 * i + 2] = send.length(i);
-      }
+      describe(table, i, start, size, send.length(i));
+    }
+  }
+
+  /** Enters an encoded block in a table, unless that is null. */
+  static void describe(int[] table, int block, int start, int size, int count) {
+    if (table != null) {
+      table[3 * block] = start;
+      table[3 * block + 1] = size;
+      table[3 * block + 2] = count;
     }
   }
 

@@ -426,9 +426,17 @@ final class Slice {
   }
 
   private void copyArray(Object from, int start, Object to, int position, int count) {
-    if (count == 1 && isObjects()) {
+    if (isObjects()) {
+      copyObjects((Object[]) from, start, (Object[]) to, position, count);
+    } else {
+      System.arraycopy(from, start, to, position, count);
+    }
+  }
+
+  static void copyObjects(Object[] from, int start, Object[] to, int position, int count) {
+    if (count == 1) {
       // Copying references calls into the collector, which takes longer than storing one.
-      ((Object[]) to)[position] = ((Object[]) from)[start];
+      to[position] = from[start];
     } else {
       System.arraycopy(from, start, to, position, count);
     }
