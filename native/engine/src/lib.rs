@@ -43,5 +43,5 @@ pub use pieces::{NextPiece, Piece};
 pub use point_to_point::{Content, Envelope, Probe, Receive, Received, Selector, SendMode, SendTask, Status};
 pub use reduce::Op;
 pub use request::{AnyReady, Request};
-pub use transport::{Frame, PIECE_ALIGNMENT, Payload, Posted, Rank, SHORT_PAYLOAD, Transport};
+pub use transport::{Frame, Load, PIECE_ALIGNMENT, Payload, Posted, Rank, SHORT_PAYLOAD, Transport};
 pub use wait::{Task, Wait};

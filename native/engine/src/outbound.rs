@@ -12,7 +12,7 @@ use crate::collective::Kind;
 use crate::flow::cost;
 use crate::frame::kind;
 use crate::heap::Heap;
-use crate::{Buffer, Bytes, Element, Engine, Header, Payload, Posted, Rank, Result, Transport, Wait};
+use crate::{Buffer, Bytes, Element, Engine, Header, Load, Payload, Posted, Rank, Result, Transport, Wait};
 
 /// How many frames one round of chores sends to each rank.
 const FRAMES_PER_CHORE: usize = 16;
@@ -184,14 +184,12 @@ impl<T: Transport> Sending<T> {
         let remaining = if header.kind == kind::OFFER { 0 } else { total - self.sent };
         let inline =
             self.to.iter().map(|&to| engine.transport.inline_piece(to, remaining, total)).min().unwrap_or(0);
-        // Long objects are taken piece by piece, which is dear enough to want the pieces of an endless message.
-        let is_taken_in_pieces = self.envelope.element == Element::Object as u8 && total > SHORT_OBJECT_BYTES;
-        let total = if is_taken_in_pieces { i32::MAX as usize } else { total };
+        let is_decoded = self.envelope.element == Element::Object as u8 && total > SHORT_OBJECT_BYTES;
         if remaining > inline
             && let Some((staged, length)) =
-                engine
-                    .transport
-                    .stage(&self.to, remaining, total, |out, copier| message.read_by(self.sent, out, copier))
+                engine.transport.stage(&self.to, remaining, Load { total, is_decoded }, |out, copier| {
+                    message.read_by(self.sent, out, copier)
+                })
         {
             return Piece { length, staged: Some(staged), served: 0 };
         }

@@ -2,6 +2,7 @@
 
 use std::ops::Deref;
 
+use crate::communicator::COLLECTIVE;
 use crate::engine::FRAMES_PER_STEP;
 use crate::handles::Key;
 use crate::heap::Heap;
@@ -33,10 +34,15 @@ pub struct NextPiece(Key);
 
 impl<T: Transport> Engine<T> {
     /// The request must be that of objects which did not fit their buffer.
-    pub fn pieces(&self, request: Request) -> Result<(Status, NextPiece)> {
+    pub fn pieces(&mut self, request: Request) -> Result<(Status, NextPiece)> {
         let Request::Receive(key) = request else { return Err(Error::StaleRequest.into()) };
-        let record = self.inbound.records.get(key).filter(|record| record.is_matched());
-        Ok((Status::of(&record.ok_or(Error::StaleRequest)?.header), NextPiece(key)))
+        let record = self.inbound.records.get_mut(key).filter(|record| record.is_matched());
+        let record = record.ok_or(Error::StaleRequest)?;
+        // It would otherwise pass for a receive that nobody waits for.
+        record.expectation = None;
+        // In a collective's message, the root stands in the label's place.
+        let label = if record.header.context & COLLECTIVE == 0 { record.header.root } else { 0 };
+        Ok((Status { label, ..Status::of(&record.header) }, NextPiece(key)))
     }
 }
 

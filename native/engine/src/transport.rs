@@ -23,6 +23,14 @@ pub enum Posted {
     Gone,
 }
 
+/// What a transport may want to know of a message, to cut it into pieces.
+#[derive(Clone, Copy, Debug)]
+pub struct Load {
+    pub total: usize,
+    /// Its receiver makes objects of each piece. So a piece costs it more, and soon leaves its caches.
+    pub is_decoded: bool,
+}
+
 /// The oldest frame that has arrived.
 pub struct Frame<'a> {
     pub from: Rank,
@@ -77,14 +85,14 @@ pub trait Transport {
         self.post(to, header, part.len(), |out| message.read(part.start, out))
     }
 
-    /// Has `fill` write the next piece of a message of `total` bytes, best with the copier that it is given,
+    /// Has `fill` write the next piece of a message, best with the copier that it is given,
     /// and returns the piece with its length. That is `remaining` or a multiple of [`PIECE_ALIGNMENT`].
     /// `None` means that the piece should be posted inline.
     fn stage(
         &mut self,
         readers: &[Rank],
         remaining: usize,
-        total: usize,
+        load: Load,
         fill: impl FnOnce(&mut [u8], Copier),
     ) -> Option<(Self::Staged, usize)>;
 

@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, Range};
 
-use mpj_engine::{Buffer, Copier, Frame, Header, Posted, Rank, Transport};
+use mpj_engine::{Buffer, Copier, Frame, Header, Load, Posted, Rank, Transport};
 
 use crate::remote::{Remote, RemoteLease};
 use crate::shm::Endpoint;
@@ -117,7 +117,7 @@ impl Spread {
         local: &mut Endpoint,
         readers: &[Rank],
         remaining: usize,
-        total: usize,
+        load: Load,
         fill: impl FnOnce(&mut [u8], Copier),
     ) -> Option<(Staged, usize)> {
         let slots: Vec<u32> = readers.iter().filter_map(|&rank| self.slots[rank as usize]).collect();
@@ -127,7 +127,7 @@ impl Spread {
         let is_mixed = slots.len() < readers.len();
         let remaining = if is_mixed { remaining.min(self.frame_limit) } else { remaining };
         let mut copy = Vec::new();
-        let (local, length) = local.stage(&slots, remaining, total, |out, copier| {
+        let (local, length) = local.stage(&slots, remaining, load, |out, copier| {
             if is_mixed {
                 copy = vec![0; out.len()];
                 fill(&mut copy, mpj_engine::copy);
@@ -183,13 +183,13 @@ impl Transport for Router {
         &mut self,
         readers: &[Rank],
         remaining: usize,
-        total: usize,
+        load: Load,
         fill: impl FnOnce(&mut [u8], Copier),
     ) -> Option<(Staged, usize)> {
         if let Some(spread) = &self.spread {
-            return spread.stage(&mut self.local, readers, remaining, total, fill);
+            return spread.stage(&mut self.local, readers, remaining, load, fill);
         }
-        let (local, length) = self.local.stage(readers, remaining, total, fill)?;
+        let (local, length) = self.local.stage(readers, remaining, load, fill)?;
         Some((Staged { local, copy: Vec::new() }, length))
     }
 

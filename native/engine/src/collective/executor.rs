@@ -294,12 +294,12 @@ impl<T: Transport> Context<'_, T> {
             self.engine.discard(&{ incoming });
             return Err(error);
         }
-        let target = self.store.get(into, self.lent).0;
-        if target.element == Element::Object && incoming.header.bytes > target.bytes as u64 {
+        if self.is_too_long(incoming.header.bytes, into) {
             let key = self.engine.keep(&{ incoming }).ok_or(Error::BadFrame { from: incoming.from })?;
             self.surprises().too_long.push((into.block, Request::Receive(key)));
             return Ok(true);
         }
+        let target = self.store.get(into, self.lent).0;
         let mut done = false;
         for _ in 0..BURST {
             let before = self.engine.activity;
@@ -325,11 +325,18 @@ impl<T: Transport> Context<'_, T> {
         self.at.surprises.get_or_insert_default()
     }
 
+    /// Only the caller's places for objects can be: all others get the length of what is put there.
+    #[inline(always)]
+    fn is_too_long(&self, bytes: u64, into: Place) -> bool {
+        let places =
+            self.lent.receive.filter(|side| side.element == Element::Object && into.area == Area::Output);
+        places.is_some_and(|side| bytes > side.block(into.block).bytes as u64)
+    }
+
     /// Tells whether these bytes of a local block were objects too long for `into`, and are now kept apart.
     #[inline]
     fn set_aside(&mut self, from: Place, part: Range<usize>, label: Label, into: Place) -> Result<bool> {
-        let target = self.store.get(into, self.lent).0;
-        if target.element != Element::Object || part.len() <= target.bytes {
+        if !self.is_too_long(part.len() as u64, into) {
             return Ok(false);
         }
         let copy = Buffer { bytes: part.end, ..self.store.get(from, self.lent).0 }.snapshot(part.start)?;
@@ -408,6 +415,10 @@ impl<T: Transport> Context<'_, T> {
                 return self.admit(into, label, 0, true).map(|()| true);
             }
             let bytes = source.bytes;
+            if self.is_too_long(bytes as u64, into) && !self.at.sends.is_empty() {
+                // Setting it aside is one long copy, which would hold up the ranks that it is forwarded to.
+                return Ok(false);
+            }
             self.admit(into, label, bytes as u64, true)?;
             if self.set_aside(from, 0..bytes, label, into)? {
                 return Ok(true);

@@ -1,4 +1,4 @@
-//! The shortcut for a blocking collective of a few bytes.
+//! The shortcut for a blocking collective of short blocks.
 //!
 //! It follows the schedule for as long as every message is one frame, and just what the step expects. At
 //! anything else the executor takes over, from the same step, and deals with it or reports it.

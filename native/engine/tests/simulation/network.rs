@@ -141,7 +141,7 @@ impl Transport for Link {
         &mut self,
         _: &[Rank],
         remaining: usize,
-        _: usize,
+        _: mpj_engine::Load,
         fill: impl FnOnce(&mut [u8], mpj_engine::Copier),
     ) -> Option<(Payload, usize)> {
         let (limits, taken) = (self.network.limits, self.mailbox(self.rank).chunks_taken.clone());

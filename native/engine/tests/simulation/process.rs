@@ -135,7 +135,8 @@ impl Process {
     }
 
     pub async fn take_pieces(&self, request: Request) -> Result<Vec<u8>> {
-        let (status, mut next) = self.engine.borrow().pieces(request)?;
+        let (status, mut next) = self.engine.borrow_mut().pieces(request)?;
+        assert_eq!(status.label, 0, "no test gives these messages a label");
         let mut bytes = Vec::new();
         while let Some(piece) = self.run_borrowed(&mut next).await? {
             assert!(bytes.len().is_multiple_of(PIECE_ALIGNMENT));

@@ -16,7 +16,7 @@ use crate::env::{Env, Text, jni};
 use crate::threads::succeeded;
 
 /// More than the library's own frames ever take, so that the program's line is among them.
-const DEPTH: usize = 14;
+const DEPTH: usize = 18;
 
 /// A recursive program can have any number of stacks.
 const MOST_STACKS: usize = 2048;

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use mpj_engine::{Buffer, Copier, Frame, Header, Posted, Rank, SHORT_PAYLOAD, Transport};
+use mpj_engine::{Buffer, Copier, Frame, Header, Load, Posted, Rank, SHORT_PAYLOAD, Transport};
 
 use super::desk::{Desk, Sheet, Space};
 use super::inbox::{INLINE_LIMIT, Inbox, Label, Payload};
@@ -132,6 +132,15 @@ impl Endpoint {
         unsafe { self.inbox.peek(self.head) }
     }
 
+    #[inline]
+    fn pop_chunk_if(&mut self, is_wanted: impl FnOnce(ChunkRef) -> bool) -> Option<Lease> {
+        let (label, _, payload) = self.oldest().filter(|(label, ..)| label.payload == Payload::InPool)?;
+        let chunk = Some(ChunkRef::from_bytes(payload)).filter(|&chunk| is_wanted(chunk))?;
+        self.advance_head(label);
+        // SAFETY: the frame made us a reader, and it is popped, so nothing else releases the chunk.
+        Some(unsafe { Lease::new(self.segment, label.from.into(), chunk) })
+    }
+
     #[inline(always)]
     fn advance_head(&mut self, label: Label) {
         self.head = self.inbox.pop(self.head, label);
@@ -171,10 +180,10 @@ impl Transport for Endpoint {
         &mut self,
         readers: &[Rank],
         remaining: usize,
-        total: usize,
+        load: Load,
         fill: impl FnOnce(&mut [u8], Copier),
     ) -> Option<(ChunkRef, usize)> {
-        let chunk = self.pool.write(self.segment, readers, remaining, total, fill)?;
+        let chunk = self.pool.write(self.segment, readers, remaining, load, fill)?;
         Some((chunk, chunk.length()))
     }
 
@@ -220,7 +229,7 @@ impl Transport for Endpoint {
     #[inline(always)]
     fn pop(&mut self) {
         match self.oldest() {
-            Some((label, ..)) if label.payload == Payload::InPool => drop(self.pop_lease()),
+            Some((label, ..)) if label.payload == Payload::InPool => drop(self.pop_chunk_if(|_| true)),
             Some((label, ..)) => self.advance_head(label),
             None => {}
         }
@@ -228,11 +237,7 @@ impl Transport for Endpoint {
 
     #[inline]
     fn pop_lease(&mut self) -> Option<Lease> {
-        let (label, _, payload) = self.oldest().filter(|(label, ..)| label.payload == Payload::InPool)?;
-        let chunk = ChunkRef::from_bytes(payload);
-        self.advance_head(label);
-        // SAFETY: the frame made us a reader, and it is popped, so nothing else releases the chunk.
-        Some(unsafe { Lease::new(self.segment, label.from.into(), chunk) })
+        self.pop_chunk_if(ChunkRef::may_be_kept)
     }
 
     /// Each post would wait for two cache misses in turn. This lets all of them overlap.

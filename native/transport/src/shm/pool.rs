@@ -1,20 +1,23 @@
 //! The chunks that carry long payloads.
 //!
 //! The owner writes a chunk whose count of readers is zero, and each reader lowers the count when it is
-//! done. A reader may keep a chunk for as long as it likes: when none is free, payloads travel through
-//! the inbox instead.
+//! done. A reader may keep all but the last few for as long as it likes. When none is free, payloads
+//! travel through the inbox instead.
 
 use std::ops::Deref;
 use std::slice;
 use std::sync::atomic::Ordering;
 
-use mpj_engine::Copier;
+use mpj_engine::{Copier, Load};
 
 use super::segment::Segment;
 use super::stores::Stores;
 
 pub const CHUNK_BYTES: usize = 32 * 1024;
 pub const CHUNKS: usize = 1024;
+
+/// No reader may keep a chunk from here on. Copying it is much faster than having none left.
+const FIRST_UNKEPT: usize = CHUNKS - 64;
 
 /// Shorter pieces let the receiver start sooner, and longer ones cost less for each byte.
 const LEAST_PIECE: usize = 8 * 1024;
@@ -41,6 +44,10 @@ impl ChunkRef {
 
     pub fn length(self) -> usize {
         self.length as usize
+    }
+
+    pub fn may_be_kept(self) -> bool {
+        usize::from(self.index) < FIRST_UNKEPT
     }
 
     pub fn to_bytes(self) -> [u8; Self::BYTES] {
@@ -98,15 +105,16 @@ impl Pool {
         segment: &Segment,
         readers: &[u32],
         remaining: usize,
-        total: usize,
+        Load { total, is_decoded }: Load,
         fill: impl FnOnce(&mut [u8], Copier),
     ) -> Option<ChunkRef> {
         let counts = &segment.mailbox(self.owner).readers;
-        let pieces = if self.is_crowded { 1 } else { PIECES_WANTED };
+        let pieces = if self.is_crowded || is_decoded { 1 } else { PIECES_WANTED };
         let piece = (total / pieces).next_power_of_two().clamp(LEAST_PIECE, CHUNK_BYTES);
         let is_free = |&index: &usize| counts[index].load(Ordering::Acquire) == 0;
         // Chunks beyond the lap are the last resort, so that they cost no memory otherwise.
         let lap = if self.is_crowded || total <= HOT_BYTES { 0 } else { LAP_BYTES / piece };
+        let lap = if is_decoded { lap / 2 } else { lap };
         let first = self.next.min(lap);
         let index = (first..lap).chain(0..first).chain(lap..CHUNKS).find(is_free)?;
         self.next = index + 1;

@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 
-use mpj_engine::{Buffer, Bytes, Element, Header, Posted, Transport};
+use mpj_engine::{Buffer, Bytes, Element, Header, Load, Posted, Transport};
 
+use super::pool::CHUNKS;
 use super::{Answer, Endpoint, Segment};
 
 fn three_ranks() -> (Segment, [Endpoint; 3]) {
@@ -97,4 +98,19 @@ fn payloads_stay_whole_until_they_are_popped_however_late_that_is() {
             }
         }
     }
+}
+
+#[test]
+fn a_reader_that_keeps_all_it_can_leaves_the_sender_chunks() {
+    let (_segment, [mut receiver, mut sender, _]) = three_ranks();
+    let (load, mut kept) = (Load { total: 1 << 30, is_decoded: true }, Vec::new());
+    for _ in 0..2 * CHUNKS {
+        let (chunk, _) = sender.stage(&[0], 16, load, |out, _| out.fill(7)).expect("a chunk is free");
+        assert_eq!(sender.post_staged(0, &Header::BLANK, &chunk), Posted::Sent);
+        match receiver.pop_lease() {
+            Some(lease) => kept.push(lease),
+            None => assert_eq!(read_all(&mut receiver), [(1, false)]),
+        }
+    }
+    assert!(kept.len() > CHUNKS / 2 && kept.iter().all(|lease| **lease == [7; 16]));
 }

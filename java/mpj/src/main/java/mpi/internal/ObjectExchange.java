@@ -84,7 +84,7 @@ final class ObjectExchange implements AutoCloseable {
       second = ObjectCodec.acquire();
     }
     Arrival arrival = second.arrival();
-    Native.receivePieces(tooLong[place], arrival, null);
+    arrival.receive(tooLong[place], null, sender);
     tooLong[place] = 0;
     return arrival.finish(sender);
   }

@@ -158,8 +158,9 @@ public final class Receive extends Operation {
         return;
       }
       Arrival arrival = codec.arrival();
+      int sender = status == null ? source : status[Native.STATUS_SOURCE];
       status = new int[Native.STATUS_SIZE];
-      read(Native.receivePieces(-result, arrival, status), status);
+      read(arrival.receive(-result, status, sender), status);
       slice.decode(0, arrival.finish(source), count, source);
     } finally {
       codec.release();

@@ -2,10 +2,11 @@ package mpi.internal.objects;
 
 import java.nio.ByteBuffer;
 import java.util.function.ObjIntConsumer;
+import mpi.internal.Native;
 
 /**
- * A block that comes in pieces, as {@link mpi.internal.Native#receivePieces} shows them. Its head
- * goes to the end of a codec's array, and the rest straight into the arrays that it holds.
+ * A block that comes in pieces, as {@link Native#receivePieces} shows them. Its head goes to the
+ * end of a codec's array, and the rest straight into the arrays that it holds.
  */
 public final class Arrival implements ObjIntConsumer<ByteBuffer> {
   private final Sink out;
@@ -25,6 +26,16 @@ public final class Arrival implements ObjIntConsumer<ByteBuffer> {
     start = out.size;
   }
 
+  /** Acts as {@link Native#receivePieces}. The sender is for the message of a failure. */
+  public long receive(long request, int[] status, int senderRank) {
+    try {
+      return Native.receivePieces(request, this, status);
+    } catch (OutOfMemoryError e) {
+      source = null;
+      throw Failures.ofReceiving(e, senderRank);
+    }
+  }
+
   @Override
   public void accept(ByteBuffer piece, int total) {
     try {
@@ -32,7 +43,7 @@ public final class Arrival implements ObjIntConsumer<ByteBuffer> {
         take(piece, total);
       }
     } catch (RuntimeException | OutOfMemoryError e) {
-      thrown = e;
+      thrown = e.getCause() instanceof OutOfMemoryError ? e.getCause() : e;
       source = null;
     }
   }

@@ -23,7 +23,7 @@ final class BulkWriter {
   /** Notes an array whose elements are missing at this position in the block. */
   void add(ClassLayout layout, Object array, int length, int gap) {
     if (count == arrays.length) {
-      arrays = Arrays.copyOf(arrays, 8 * count);
+      arrays = Arrays.copyOf(arrays, count * (count < 1 << 12 ? 8 : 2));
       list = Arrays.copyOf(list, 3 * arrays.length);
     }
     int size = Sink.limit((long) length * layout.width);

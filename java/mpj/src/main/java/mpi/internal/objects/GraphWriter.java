@@ -102,7 +102,7 @@ final class GraphWriter {
       Primitives.put(layout.code, value, out.view, data);
       hash = Primitives.hash(value);
     } else {
-      hash = Primitives.hashOfEnds(value);
+      hash = Primitives.hashOfEnd(value, false);
     }
     int entry = handles.findOrAdd(value, hash, nextHandle);
     if (entry >= 0) {
@@ -187,7 +187,7 @@ final class GraphWriter {
       if (item == null || item.getClass() != latest.type) {
         break;
       }
-      if (isNew(item, Primitives.hashOfEnds(item))) {
+      if (isNew(item, Primitives.hashOfEnd(item, false))) {
         writeBulk(latest, item, writeLatestClass(Integer.BYTES));
       }
     }

@@ -93,6 +93,8 @@ final class Handles {
       // Many equal values would all probe the same slots, so they part by identity after a few.
       if (probes == VALUE_PROBES) {
         hash = System.identityHashCode(key);
+      } else if (probes == 1) {
+        hash += Primitives.hashOfEnd(key, true); // Not sooner, as it is seldom in a cache.
       }
       int slot = hash * GOLDEN_RATIO >>> shift;
       if (slots[slot] == 0 || keys[slots[slot] - 1] == key) {

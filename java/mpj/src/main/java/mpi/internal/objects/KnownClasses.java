@@ -61,9 +61,13 @@ final class KnownClasses {
     if (length > in.available()) {
       return false;
     }
-    in.view.limit(in.position + length).position(in.position);
-    boolean isEqual = in.view.equals(layout.descriptorView);
-    in.view.clear();
+    boolean isEqual;
+    try {
+      in.view.limit(in.position + length).position(in.position);
+      isEqual = in.view.equals(layout.descriptorView);
+    } finally {
+      in.view.clear();
+    }
     if (isEqual) {
       in.position += length;
     }

@@ -99,15 +99,15 @@ final class Primitives {
     return box instanceof Integer ? (Integer) box : box.hashCode();
   }
 
-  /** A hash from both ends of the commonest arrays. */
-  static int hashOfEnds(Object value) {
+  /** A hash of the first or the last element of the commonest arrays. */
+  static int hashOfEnd(Object value, boolean last) {
     if (value instanceof double[] && ((double[]) value).length > 0) {
       double[] row = (double[]) value;
-      return 31 * Double.hashCode(row[0]) + Double.hashCode(row[row.length - 1]);
+      return 31 * Double.hashCode(row[last ? row.length - 1 : 0]) + 1;
     }
     if (value instanceof int[] && ((int[]) value).length > 0) {
       int[] row = (int[]) value;
-      return 31 * row[0] + row[row.length - 1];
+      return 31 * row[last ? row.length - 1 : 0] + 1;
     }
     return Handles.NO_HASH;
   }
