@@ -153,10 +153,24 @@ final class Collectives {
     if (name.equals("USER")) {
       return new Op(new AddDoubles(), true);
     }
+    if (name.equals("MERGE")) {
+      return new Op(new MergeParticles(), true);
+    }
     try {
       return (Op) MPI.class.getField(name).get(null);
     } catch (ReflectiveOperationException e) {
       throw new IllegalArgumentException("no reduction is named " + name, e);
+    }
+  }
+
+  private static final class MergeParticles extends User_function {
+    @Override
+    public void Call(Object in, int inAt, Object inOut, int inOutAt, int count, Datatype type) {
+      for (int i = 0; i < count; i++) {
+        Shapes.Particle term = (Shapes.Particle) ((Object[]) in)[inAt + i];
+        Shapes.Particle sum = (Shapes.Particle) ((Object[]) inOut)[inOutAt + i];
+        sum.mass = Math.max(sum.mass, term.mass);
+      }
     }
   }
 

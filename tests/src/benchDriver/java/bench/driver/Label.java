@@ -18,6 +18,7 @@ final class Label {
           entry("memory", "added memory"),
           entry("KMeansArrays", "KMeans"),
           entry("USER", "user's operation"),
+          entry("MERGE", "user's operation"),
           entry("column", "matrix column"),
           entry("block", "2-D block"),
           entry("first", "first message"),

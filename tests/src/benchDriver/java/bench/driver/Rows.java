@@ -47,6 +47,8 @@ final class Rows {
         objects("Allgather", 1, "particle").target(mpjExpress(50)),
         objects("Scatter", 1000, "particle").target(mpjExpress(5)),
         objects("Alltoall", 10, "map").target(mpjExpress(5)),
+        objects("Reduce", 1000, "particle").reduction("MERGE").target(mpjExpress(5)),
+        objects("Allreduce", 1, "particle").reduction("MERGE").target(mpjExpress(50)),
         objects("Bcast", 256, "row").target(mpjExpress(8)),
         objects("Allgather", 256, "row").target(mpjExpress(8)),
         Cell.program("bench.rank.Empty").ranks(4).target(mpjExpress(2)),

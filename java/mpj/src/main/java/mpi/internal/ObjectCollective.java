@@ -16,6 +16,12 @@ final class ObjectCollective extends Sides {
   /** Null for a side that has one block or none. */
   private int[] sent;
 
+  /** The copy of this rank's operand, if that was made early. */
+  private Object[] ownOperand;
+
+  /** The copies that the user's function was given, by operand. */
+  private Object[][] given;
+
   private ObjectCollective(
       Communicator comm,
       int kind,
@@ -49,6 +55,9 @@ final class ObjectCollective extends Sides {
       }
       encode(codec, sent);
     }
+    if (kind == Native.REDUCE && recv != null && operands > 1) {
+      copyOwnOperand();
+    }
     int[] counts = recv != null && recv.isVarying() ? recv.blockTable() : null;
     exchange.run(
         comm,
@@ -71,23 +80,63 @@ final class ObjectCollective extends Sides {
     } else if (operands == 1) {
       take(0, recv, 0, 0);
     } else {
-      // The result is a copy, as on more ranks: the function may go on to change what it made.
-      Slice result = fold(operands, recv.length(0), true);
+      given = new Object[operands][];
+      deliverResult(fold(operands, recv.length(0), true));
+    }
+  }
+
+  /** A root has nothing to send, so this overlaps its wait for the others. */
+  private void copyOwnOperand() {
+    Object[] copy = new Object[send.length(0)];
+    try {
+      ObjectCodec.decode(codec.source(codec.bytes(), 0, codec.used()), copy, 0, copy.length, root);
+      ownOperand = copy;
+    } catch (Failure e) {
+      // It will fail again, once the other ranks have been served.
+    }
+  }
+
+  /** The result is a copy, as on more ranks: the function may go on to change what it made. */
+  private void deliverResult(Slice result) {
+    Object[] values = result.objects(0);
+    Class<?> slot = recv.arrayClass().getComponentType();
+    int copies = 0;
+    while (copies < values.length && slot.isInstance(values[copies]) && isCopy(values, copies)) {
+      copies++;
+    }
+    if (copies == values.length) {
+      recv.store(0, values, copies);
+    } else {
       codec.forget();
       int size = result.encode(0, codec);
-      recv.decode(0, codec.source(codec.bytes(), 0, size), result.length(0), Slice.UNKNOWN_SENDER);
+      recv.decode(0, codec.source(codec.bytes(), 0, size), values.length, Slice.UNKNOWN_SENDER);
     }
+  }
+
+  /** So it is if the function was given it, and cannot have put anything of its own into it. */
+  private boolean isCopy(Object[] values, int index) {
+    for (Object[] operand : given) {
+      if (operand != null && operand[index] == values[index]) {
+        return ObjectCodec.holdsOnlyValues(values[index]);
+      }
+    }
+    return false;
   }
 
   @Override
   void take(int part, Slice into, int block, int sender) {
     int count = recv.isVarying() ? recv.length(part) : exchange.count;
-    if (combiner != null && part == comm.rank) {
+    if (ownOperand != null && part == comm.rank) {
+      into.store(block, ownOperand, count);
+    } else if (combiner != null && part == comm.rank) {
       int at = sent == null ? 0 : sent[3 * part];
       into.decode(block, codec.source(codec.bytes(), at, codec.used() - at), count, sender);
     } else {
       int place = combiner != null && part > comm.rank ? part - 1 : part;
       into.decode(block, exchange.block(place, sender), count, sender);
+    }
+    if (given != null) {
+      given[part] = into.objects(block);
     }
   }
 }

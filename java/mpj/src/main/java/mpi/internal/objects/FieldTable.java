@@ -31,6 +31,9 @@ final class FieldTable {
   /** Whether it is no record, and has only primitives and strings. */
   final boolean isFlat;
 
+  /** Whether instances have no other fields, such as transient ones. */
+  final boolean areAll;
+
   /** Whether the class has its own {@code hashCode}. */
   final boolean hashesByValue;
 
@@ -65,6 +68,17 @@ final class FieldTable {
     segments = found.toArray(new Segment[0]);
     holdsOnlyLeaves = onlyLeaves;
     isFlat = onlyStrings && !isRecord;
+    areAll = instanceFields(type) == all.size();
+  }
+
+  private static int instanceFields(Class<?> type) {
+    int count = 0;
+    for (Class<?> level = type; level != Object.class; level = level.getSuperclass()) {
+      for (Field field : level.getDeclaredFields()) {
+        count += Modifier.isStatic(field.getModifiers()) ? 0 : 1;
+      }
+    }
+    return count;
   }
 
   /** Describes the class and returns its fields, or returns null if it needs java.io. */

@@ -191,6 +191,15 @@ public final class ObjectCodec {
     System.arraycopy(values, 0, into, offset, count);
   }
 
+  /** Whether all that an object refers to is immutable, and all of its state is serialized. */
+  public static boolean holdsOnlyValues(Object value) {
+    ClassLayout layout = ClassLayout.of(value.getClass());
+    return value instanceof String
+        || layout.kind == ClassLayout.BOX
+        || layout.kind == ClassLayout.PRIMITIVE_ARRAY
+        || layout.isFlat() && layout.fields.areAll;
+  }
+
   private static Object fitting(Object value, int index, Object[] into, int senderRank) {
     Class<?> elementType = into.getClass().getComponentType();
     if (value != null && value.getClass() != elementType && !elementType.isInstance(value)) {

@@ -98,6 +98,35 @@ public final class TypedCalls extends Checks {
   }
 
   @Check
+  public void soIsWhatTheOperatorPutsIntoAnOperand() {
+    int[] reused = new int[1];
+    BinaryOperator<int[][]> addInto =
+        (left, right) -> {
+          reused[0] = left[0][0] + right[0][0];
+          left[0] = reused;
+          return left;
+        };
+    int[][] first = world.allreduceObject(new int[][] {{1}}, addInto);
+    world.allreduceObject(new int[][] {{100}}, addInto);
+    Expect.equal(size, first[0][0]);
+  }
+
+  @Check
+  public void aRootsOperandIsACopyToo() {
+    int[] mine = {1};
+    BinaryOperator<int[]> addToBoth =
+        (left, right) -> {
+          right[0] += left[0];
+          left[0] = right[0];
+          return right;
+        };
+    for (int root : ints(0, last)) {
+      Expect.equal(rank == root ? ints(size) : null, world.reduceObject(mine, addToBoth, root));
+      Expect.equal(ints(1), mine);
+    }
+  }
+
+  @Check
   public void reductionsMayChangeTheClassAndCarryNull() {
     Number total = world.<Number>allreduceObject(1, (a, b) -> a.doubleValue() + b.doubleValue());
     Expect.equal(size, total.intValue());
