@@ -17,7 +17,7 @@ use crate::{Buffer, Bytes, Element, Engine, Header, Load, Payload, Posted, Rank,
 /// How many frames one round of chores sends to each rank.
 const FRAMES_PER_CHORE: usize = 16;
 
-/// Up to here the Java side receives objects into its own array.
+/// Up to here the Java side always receives objects into its own array.
 const SHORT_OBJECT_BYTES: usize = 16 * 1024;
 
 type Ranks = SmallVec<[Rank; 4]>;

@@ -333,18 +333,15 @@ impl<T: Transport> Context<'_, T> {
         places.is_some_and(|side| bytes > side.block(into.block).bytes as u64)
     }
 
-    /// Tells whether these bytes of a local block were objects too long for `into`, and are now kept apart.
-    #[inline]
-    fn set_aside(&mut self, from: Place, part: Range<usize>, label: Label, into: Place) -> Result<bool> {
-        if !self.is_too_long(part.len() as u64, into) {
-            return Ok(false);
-        }
+    /// Keeps these bytes of a local block apart, as they are too long for `into`.
+    #[cold]
+    fn set_aside(&mut self, from: Place, part: Range<usize>, label: Label, into: Place) -> Result<()> {
         let copy = Buffer { bytes: part.end, ..self.store.get(from, self.lent).0 }.snapshot(part.start)?;
         let (element, bytes) = (Element::Object as u8, part.len() as u64);
         let header = Header { kind: kind::EAGER, element, bytes, count: label.count, ..*self.envelope };
         let key = self.engine.keep_piece(header, Piece::Whole(copy.0.into_inner()));
         self.surprises().too_long.push((into.block, Request::Receive(key)));
-        Ok(true)
+        Ok(())
     }
 
     #[inline(always)]
@@ -415,13 +412,15 @@ impl<T: Transport> Context<'_, T> {
                 return self.admit(into, label, 0, true).map(|()| true);
             }
             let bytes = source.bytes;
-            if self.is_too_long(bytes as u64, into) && !self.at.sends.is_empty() {
-                // Setting it aside is one long copy, which would hold up the ranks that it is forwarded to.
-                return Ok(false);
-            }
             self.admit(into, label, bytes as u64, true)?;
-            if self.set_aside(from, 0..bytes, label, into)? {
-                return Ok(true);
+            if self.is_too_long(bytes as u64, into) {
+                // Setting it aside is one long copy, which would hold up the ranks that it is forwarded to.
+                let may_go = self.at.sends.is_empty();
+                return if may_go {
+                    self.set_aside(from, 0..bytes, label, into).map(|()| true)
+                } else {
+                    Ok(false)
+                };
             }
         }
         Ok(self.work_locally(from, into, |source, target, offset, length| {
@@ -533,7 +532,8 @@ impl<T: Transport> Context<'_, T> {
         for ((label, position, bytes), &place) in self.store.entries(from, into.len())?.into_iter().zip(into)
         {
             self.admit(place, label, bytes as u64, true)?;
-            if self.set_aside(from, position..position + bytes, label, place)? {
+            if self.is_too_long(bytes as u64, place) {
+                self.set_aside(from, position..position + bytes, label, place)?;
                 continue;
             }
             let block =

@@ -41,8 +41,8 @@ final class ObjectExchange implements AutoCloseable {
       int[] recvTable,
       int places) {
     int used = codec.used();
-    room = ObjectCodec.MOST_AT_ONCE;
-    if (places > MOST_ROOM / ObjectCodec.MOST_AT_ONCE) {
+    room = Arrival.mostAtOnce();
+    if ((long) places * room > MOST_ROOM) {
       room = MOST_ROOM / places;
     }
     if (used > MOST_ROOM && places > 0) {

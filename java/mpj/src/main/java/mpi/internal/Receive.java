@@ -150,8 +150,9 @@ public final class Receive extends Operation {
     int[] status = newStatus();
     ObjectCodec codec = ObjectCodec.acquire();
     try {
-      byte[] bytes = codec.reserve(ObjectCodec.MOST_AT_ONCE);
-      long result = fetch(bytes, Native.OBJECT, 0, ObjectCodec.MOST_AT_ONCE, null, status);
+      int room = Arrival.mostAtOnce();
+      byte[] bytes = codec.reserve(room);
+      long result = fetch(bytes, Native.OBJECT, 0, room, null, status);
       if (result >= 0) {
         read(result, status);
         slice.decode(0, codec.source(bytes, 0, length), count, source);

@@ -9,6 +9,12 @@ import mpi.internal.Native;
  * end of a codec's array, and the rest straight into the arrays that it holds.
  */
 public final class Arrival implements ObjIntConsumer<ByteBuffer> {
+  static final int LEAST_AT_ONCE = 16 << 10;
+  private static final int MOST_AT_ONCE = 128 << 10;
+
+  /** Racy, as any value does. */
+  private static int atOnce = LEAST_AT_ONCE;
+
   private final Sink out;
   private final int start;
 
@@ -24,6 +30,14 @@ public final class Arrival implements ObjIntConsumer<ByteBuffer> {
   Arrival(Sink out) {
     this.out = out;
     start = out.size;
+  }
+
+  /**
+   * The longest block to take at once. Pieces spare arrays a copy, and cost other objects a little,
+   * so this goes by the last block that came in pieces.
+   */
+  public static int mostAtOnce() {
+    return atOnce;
   }
 
   /** Acts as {@link Native#receivePieces}. The sender is for the message of a failure. */
@@ -55,6 +69,7 @@ public final class Arrival implements ObjIntConsumer<ByteBuffer> {
       long wanted = flags == Block.HAS_BULK ? Bulk.padded(piece.getInt(1)) : total;
       Source.require(wanted > 0 && wanted <= total);
       kept = (int) wanted;
+      atOnce = kept < total ? LEAST_AT_ONCE : MOST_AT_ONCE;
       out.claim(kept);
     }
     if (source == null) {

@@ -12,9 +12,6 @@ import mpi.internal.Native;
 public final class ObjectCodec {
   private static final ThreadLocal<ObjectCodec> FIRST = new ThreadLocal<>();
 
-  /** A longer block is best taken in pieces, which spares its arrays a copy. */
-  public static final int MOST_AT_ONCE = 16 << 10;
-
   /** A failed direct try that wrote less than this costs little beside java.io. */
   private static final int CHEAP_TRY_BYTES = 512;
 

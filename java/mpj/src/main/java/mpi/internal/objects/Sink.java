@@ -8,7 +8,7 @@ import mpi.internal.Failure;
 /** A growing array of bytes that is reused from one message to the next. Numbers are big-endian. */
 final class Sink extends OutputStream {
   private static final int MAX_LENGTH = Integer.MAX_VALUE - 8;
-  private static final int FIRST_LENGTH = ObjectCodec.MOST_AT_ONCE;
+  private static final int FIRST_LENGTH = Arrival.LEAST_AT_ONCE;
 
   /** Between messages, the garbage collector may take a longer array than this. */
   private static final int KEPT_LENGTH = 1 << 20;

@@ -43,9 +43,9 @@ public final class GrowingObjects extends Checks {
     return String.join("", texts(ranks, from -> text(from, to, length)));
   }
 
-  /** Depending on the length, all blocks fit, or the first ranks' do, or none. */
+  /** Depending on the length, all blocks fit, or only the first ranks' do. */
   private static void forLengths(IntConsumer call) {
-    for (int length : new int[] {3000, 16_300, 40_000}) {
+    for (int length : new int[] {3000, 16_300, 131_000}) {
       call.accept(length);
     }
   }
