@@ -2,7 +2,7 @@ package mpi.internal;
 
 /**
  * Works out which buffers each rank uses in a collective, and checks those. Plain arrays go
- * straight to the native library, and all else to {@link Collective}.
+ * straight to the native library or to {@link PlainObjects}, and all else to {@link Collective}.
  *
  * <p>A {@code kind} may have {@link Native#NONBLOCKING} added. The call then returns the operation
  * to finish, and otherwise null. Collectives that have no root pass 0.

@@ -160,6 +160,7 @@ public final class Receive extends Operation {
       }
       Arrival arrival = codec.arrival();
       int sender = status == null ? source : status[Native.STATUS_SOURCE];
+      // Never null, by which a profile tells this from a step of a collective.
       status = new int[Native.STATUS_SIZE];
       read(arrival.receive(-result, status, sender), status);
       slice.decode(0, arrival.finish(source), count, source);

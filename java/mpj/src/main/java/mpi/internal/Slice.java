@@ -49,10 +49,8 @@ final class Slice {
     this.buf = buf;
     this.shape = Check.notNull(shape, role.datatype);
     this.type = shape.type;
-    if (type == Native.OBJECT && buf instanceof Object[]) {
-      data = buf;
-      capacity = ((Object[]) buf).length;
-    } else if (buf != null && buf.getClass() == BaseType.arrayClass(type)) {
+    if (isObjects() && buf instanceof Object[]
+        || buf != null && buf.getClass() == BaseType.arrayClass(type)) {
       useArray(buf);
     } else {
       resolve();
